@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "pinnace/export.hpp"
+#include "pinnace/types.hpp"
+
+namespace pinnace {
+
+/// An input or output of a model.
+struct TensorInfo {
+  std::string name;
+  TensorType type;      ///< Its shape may have unknown dimensions.
+  Shape default_shape;  ///< For an input, a shape with no unknown dimension that the file suggests.
+};
+
+/// A validated network. It is immutable, and copies share it.
+class PINNACE_API Model {
+ public:
+  /// Loads a `.tflite` file. The file is mapped, so it must not change while the model is in use.
+  static Model load(const std::filesystem::path& path);
+
+  /// Loads a model from a copy of `bytes`.
+  static Model from_bytes(std::span<const std::byte> bytes);
+
+  const std::vector<TensorInfo>& inputs() const noexcept;
+  const std::vector<TensorInfo>& outputs() const noexcept;
+
+  /// The names of the file's signatures: its named entry points.
+  std::vector<std::string> signatures() const;
+
+  /// The model that a signature runs, with that signature's inputs and outputs.
+  Model signature(std::string_view name) const;
+
+  struct Impl;
+
+ private:
+  explicit Model(std::shared_ptr<const Impl> impl) noexcept;
+
+  std::shared_ptr<const Impl> impl_;
+};
+
+}  // namespace pinnace

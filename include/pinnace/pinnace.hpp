@@ -1,0 +1,11 @@
+#pragma once
+
+// The whole C++ API.
+
+#include "pinnace/builder.hpp"
+#include "pinnace/error.hpp"
+#include "pinnace/model.hpp"
+#include "pinnace/program.hpp"
+#include "pinnace/runner.hpp"
+#include "pinnace/tensor.hpp"
+#include "pinnace/version.hpp"

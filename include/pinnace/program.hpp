@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "pinnace/export.hpp"
+#include "pinnace/model.hpp"
+
+namespace pinnace {
+
+/// Something that runs nodes, such as "cpu" or "reference".
+struct BackendInfo {
+  std::string name;
+  bool available = false;
+  std::string description;  ///< What it runs on here, or why it is not available.
+};
+
+/// Every backend that this build knows.
+PINNACE_API std::vector<BackendInfo> backends();
+
+struct CompileOptions {
+  /// Each node goes to the first of these that accepts it, or else to "reference".
+  std::vector<std::string> backends = {"cpu"};
+
+  /// The most threads that one run may use. 0 means the fast cores that the process may use.
+  std::size_t threads = 0;
+
+  /// Makes a node that no listed backend accepts an error.
+  bool strict = false;
+
+  /// With this off, backends get the graph as it was imported.
+  bool optimize = true;
+};
+
+/// Why a backend does not run a node.
+struct Refusal {
+  std::string backend;
+  std::string reason;
+};
+
+/// Where a node runs.
+struct NodePlacement {
+  std::string name;  ///< The layers of the model that it came from.
+  std::string op;
+  std::string backend;            ///< "runtime" for control flow, variables and shape arithmetic.
+  std::vector<Refusal> refusals;  ///< From the backends before that one.
+};
+
+/// A model placed on backends and compiled. Copies share it, and any number of threads may use it.
+class PINNACE_API Program {
+ public:
+  const Model& model() const noexcept;
+
+  /// The nodes that are left after optimization, in the model's order.
+  std::vector<NodePlacement> placement() const;
+
+  struct Impl;
+
+ private:
+  explicit Program(std::shared_ptr<const Impl> impl) noexcept;
+
+  std::shared_ptr<const Impl> impl_;
+};
+
+PINNACE_API Program compile(const Model& model, const CompileOptions& options = {});
+
+}  // namespace pinnace

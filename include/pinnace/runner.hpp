@@ -1,0 +1,60 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "pinnace/export.hpp"
+#include "pinnace/program.hpp"
+#include "pinnace/tensor.hpp"
+
+namespace pinnace {
+
+/// One step of a run: a node, or several that a backend fused.
+struct NodeTiming {
+  std::string name;  ///< The layers of the model that it came from.
+  std::string op;
+  std::string backend;
+  std::string kernel;
+  std::int64_t multiply_adds = 0;
+  std::chrono::nanoseconds time{};
+};
+
+/// Runs a Program. It holds the working memory and the model's state, so one thread at a time may
+/// use it; give each thread its own. Inputs and outputs are in the model's order.
+class PINNACE_API Runner {
+ public:
+  explicit Runner(const Program& program);
+  Runner(Runner&& other) noexcept;
+  Runner& operator=(Runner&& other) noexcept;
+  ~Runner();
+
+  /// Runs the model and returns new tensors. The inputs' shapes set the unknown dimensions.
+  std::vector<Tensor> run(std::span<const TensorView> inputs);
+  std::vector<Tensor> run(std::initializer_list<TensorView> inputs) {
+    return run(std::span(inputs.begin(), inputs.size()));
+  }
+
+  /// Runs the model into the caller's buffers. An output may overlap no input and no other output.
+  /// Once the runner has met these input shapes, this allocates nothing.
+  void run(std::span<const TensorView> inputs, std::span<const MutableTensorView> outputs);
+
+  /// The shapes of the outputs for inputs of these shapes. It also readies the runner for them.
+  std::vector<Shape> output_shapes(std::span<const Shape> input_shapes);
+
+  /// Runs the model once and returns the time of each step, in the order in which they ran.
+  std::vector<NodeTiming> time_nodes(std::span<const TensorView> inputs);
+
+  /// Returns the model's variables to their initial values.
+  void reset();
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace pinnace

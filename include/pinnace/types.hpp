@@ -1,0 +1,109 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "pinnace/export.hpp"
+
+namespace pinnace {
+
+/// How one element is stored. A boolean takes a byte. Later releases may add types.
+enum class DataType { float32, float16, int8, uint8, int16, int32, int64, boolean };
+
+/// The bytes in one element.
+PINNACE_API std::size_t size_of(DataType dtype) noexcept;
+
+/// NumPy's name for the type, such as "float32" or "bool".
+PINNACE_API std::string_view to_string(DataType dtype) noexcept;
+
+/// The DataType that the C++ type `T` stores.
+template <class T>
+constexpr DataType dtype_of() noexcept {
+  if constexpr (std::is_same_v<T, float>)
+    return DataType::float32;
+  else if constexpr (std::is_same_v<T, std::int8_t>)
+    return DataType::int8;
+  else if constexpr (std::is_same_v<T, std::uint8_t>)
+    return DataType::uint8;
+  else if constexpr (std::is_same_v<T, std::int16_t>)
+    return DataType::int16;
+  else if constexpr (std::is_same_v<T, std::int32_t>)
+    return DataType::int32;
+  else if constexpr (std::is_same_v<T, std::int64_t>)
+    return DataType::int64;
+  else {
+    static_assert(std::is_same_v<T, bool>, "no DataType stores this type");
+    return DataType::boolean;
+  }
+}
+
+/// The size of a dimension that is not known until the model runs.
+inline constexpr std::int64_t kUnknown = -1;
+
+/// The most dimensions that a tensor may have.
+inline constexpr std::size_t kMaxRank = 8;
+
+/// A tensor's dimensions, outermost first. It never allocates. The default is a scalar.
+/// Growing past kMaxRank throws.
+class PINNACE_API Shape {
+ public:
+  Shape() = default;
+  Shape(std::initializer_list<std::int64_t> dimensions);
+  explicit Shape(std::span<const std::int64_t> dimensions);
+
+  std::size_t rank() const noexcept { return rank_; }
+  std::int64_t operator[](std::size_t axis) const noexcept { return dimensions_[axis]; }
+  std::int64_t& operator[](std::size_t axis) noexcept { return dimensions_[axis]; }
+  std::int64_t back() const noexcept { return dimensions_[rank_ - 1]; }
+  const std::int64_t* begin() const noexcept { return dimensions_.data(); }
+  const std::int64_t* end() const noexcept { return dimensions_.data() + rank_; }
+  void push_back(std::int64_t dimension);
+
+  /// Whether no dimension is kUnknown.
+  bool is_known() const noexcept;
+
+  /// The product of the dimensions, or kUnknown if any is unknown. Throws if it overflows.
+  std::int64_t element_count() const;
+
+  bool operator==(const Shape&) const = default;
+
+ private:
+  std::array<std::int64_t, kMaxRank> dimensions_{};
+  std::size_t rank_ = 0;
+};
+
+/// Such as "[?, 224, 224, 3]".
+PINNACE_API std::string to_string(const Shape& shape);
+
+/// What stored integers mean: real = scale * (stored - zero_point). There is no scale if the tensor
+/// is not quantized, one for the whole tensor, or one for each index along `axis`.
+struct Quantization {
+  std::vector<float> scales;
+  std::vector<std::int32_t> zero_points;  ///< As many as there are scales.
+  std::size_t axis = 0;                   ///< 0 unless there are several scales.
+
+  bool empty() const noexcept { return scales.empty(); }
+  bool is_per_axis() const noexcept { return scales.size() > 1; }
+  bool operator==(const Quantization&) const = default;
+};
+
+/// All that a model says of a tensor but its values.
+struct TensorType {
+  DataType dtype = DataType::float32;
+  Shape shape;
+  Quantization quantization;
+
+  bool operator==(const TensorType&) const = default;
+};
+
+/// Such as "uint8[1, 224, 224, 3]".
+PINNACE_API std::string to_string(const TensorType& type);
+
+}  // namespace pinnace

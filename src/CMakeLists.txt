@@ -1,0 +1,29 @@
+# Every folder adds its sources to this one target, from which both libraries are linked.
+add_library(pinnace_objects OBJECT)
+target_include_directories(pinnace_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
+target_link_libraries(pinnace_objects PUBLIC fmt::fmt Threads::Threads)
+
+add_library(pinnace SHARED $<TARGET_OBJECTS:pinnace_objects>)
+add_library(pinnace_static STATIC $<TARGET_OBJECTS:pinnace_objects>)
+set_target_properties(pinnace PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+set_target_properties(pinnace_static PROPERTIES OUTPUT_NAME pinnace)
+foreach(library pinnace pinnace_static)
+  add_library(Pinnace::${library} ALIAS ${library})
+  target_compile_features(${library} PUBLIC cxx_std_20)
+  target_include_directories(${library} PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(${library} PRIVATE fmt::fmt Threads::Threads)
+endforeach()
+
+# In the order of the layers: each may include only those before it.
+add_subdirectory(base)
+add_subdirectory(graph)
+add_subdirectory(ops)
+add_subdirectory(formats/tflite)
+add_subdirectory(model)
+add_subdirectory(passes)
+add_subdirectory(memory)
+add_subdirectory(backend_api)
+add_subdirectory(backends/reference)
+add_subdirectory(backends/cpu)
+add_subdirectory(runtime)

@@ -1,0 +1,11 @@
+target_sources(pinnace_objects PRIVATE
+  bytes.cpp
+  errors.cpp
+  mapped_file.cpp
+  sizes.cpp
+  tensor.cpp
+  types.cpp
+  version.cpp
+)
+set_source_files_properties(version.cpp TARGET_DIRECTORY pinnace_objects
+  PROPERTIES COMPILE_DEFINITIONS PINNACE_VERSION="${PROJECT_VERSION}")

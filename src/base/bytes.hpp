@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <utility>
+
+namespace pinnace {
+
+/// The alignment of all tensor memory that the library allocates: a cache line.
+inline constexpr std::size_t kAlignment = 64;
+
+/// Aligned, uninitialized memory; not null, even for a size of 0. Fails with `out_of_memory`.
+std::shared_ptr<std::byte> allocate(std::size_t size);
+
+/// Immutable bytes that keep their owner alive, be it an allocation or a mapped file.
+/// The default holds nothing, which is not the same as holding zero bytes.
+class Bytes {
+ public:
+  Bytes() = default;
+  Bytes(std::shared_ptr<const std::byte> data, std::size_t size)
+      : data_(std::move(data)), size_(size) {}
+
+  static Bytes copy_of(std::span<const std::byte> bytes);
+
+  /// `part`, which lies within these bytes, with the same owner.
+  Bytes share(std::span<const std::byte> part) const { return {{data_, part.data()}, part.size()}; }
+
+  explicit operator bool() const { return data_ != nullptr; }
+  const std::byte* data() const { return data_.get(); }
+  std::size_t size() const { return size_; }
+  std::span<const std::byte> span() const { return {data_.get(), size_}; }
+
+ private:
+  std::shared_ptr<const std::byte> data_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace pinnace

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+
+#include "base/function_ref.hpp"
+
+namespace pinnace {
+
+/// The threads of one run: the caller, and the idle workers that it could claim from the process's
+/// pool. Claiming never blocks, and allocates nothing once the pool has grown to this size.
+class Team {
+ public:
+  /// `member` is below size(), and no two tasks run at once with the same one, so it can pick a
+  /// scratch buffer. A task must not throw.
+  using Task = FunctionRef<void(std::size_t index, std::size_t member)>;
+
+  /// A team of at most `threads`, the caller included.
+  explicit Team(std::size_t threads);
+  Team(const Team&) = delete;
+  Team& operator=(const Team&) = delete;
+  ~Team();
+
+  std::size_t size() const;
+
+  /// Runs `task` for each index below `count`, and returns when all have finished. Every member
+  /// computes in the caller's floating-point mode.
+  void for_each(std::size_t count, Task task);
+};
+
+}  // namespace pinnace

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "graph/graph.hpp"
+
+namespace pinnace {
+
+/// A way into a model: a graph, and what callers call its inputs and outputs.
+struct EntryPoint {
+  std::string name;  ///< Empty for the main one.
+  Body graph;
+  std::vector<std::string> input_names;
+  std::vector<std::string> output_names;
+  std::vector<Shape> default_input_shapes;  ///< With no unknown dimension.
+};
+
+/// All that a model file holds.
+struct Module {
+  EntryPoint main;
+  std::vector<EntryPoint> signatures;
+
+  /// State that lasts between runs. Each is a constant that holds the initial value, and has a name
+  /// of its own by which any graph of the module may read and assign it.
+  std::vector<Value> variables;
+};
+
+}  // namespace pinnace

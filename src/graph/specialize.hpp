@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "graph/graph.hpp"
+
+namespace pinnace {
+
+/// Runs a node's reference kernel into new buffers, one for each of `outputs`.
+std::vector<Bytes> evaluate_node(const Node& node, std::span<const Operand> inputs,
+                                 std::span<const TensorType> outputs);
+
+/// For each node, whether it is shape arithmetic: its result follows from shapes and constants
+/// alone, and is needed to know a shape. It is evaluated while planning, and not on a backend.
+std::vector<bool> find_shape_arithmetic(const Graph& graph);
+
+/// `graph` for inputs of these types: every value's type is inferred anew, and shape arithmetic is
+/// replaced by constants. Value ids stay. An input whose elements are given serves to infer shapes,
+/// and its value gets a copy of them.
+Graph specialize(const Graph& graph, std::span<const Operand> inputs);
+
+}  // namespace pinnace

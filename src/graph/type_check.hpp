@@ -1,0 +1,36 @@
+#pragma once
+
+// The checks on one value or one node, shared by graph building, validation and planning.
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "graph/graph.hpp"
+
+namespace pinnace {
+
+struct IntegerRange {
+  std::int64_t min;
+  std::int64_t max;
+};
+
+bool is_integer(DataType dtype);
+
+/// The values that an integer type can store.
+IntegerRange range_of(DataType dtype);
+
+/// Checks the dimensions, the size, and that the quantization fits the type and the shape.
+void check_type(const TensorType& type);
+
+/// As check_type, and that a constant's bytes fill its type. Failures name the tensor.
+void check_value(const Value& value);
+
+/// Checks a node's arity, applies its type rule, and checks the results. Failures name the node.
+std::vector<TensorType> infer_outputs(const Node& node, std::span<const Operand> inputs,
+                                      std::span<const Quantization> declared);
+
+/// Whether a tensor of shape `actual` may stand where `declared` is expected.
+bool fits(const Shape& actual, const Shape& declared);
+
+}  // namespace pinnace

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "graph/operator.hpp"
+
+namespace pinnace::ops {
+
+/// Inputs: x, and its new shape [rank], in which one -1 stands for whatever is left.
+struct Reshape {
+  static constexpr OperatorTraits kTraits{
+      .name = "Reshape", .role = Role::view, .required_inputs = 2, .shape_inputs = 0b10};
+
+  std::vector<TensorType> infer(const Inference& inference) const;
+  void evaluate(const Evaluation& evaluation) const;
+};
+
+/// Drops `axes`, each of size 1.
+struct Squeeze {
+  static constexpr OperatorTraits kTraits{.name = "Squeeze", .role = Role::view};
+
+  Ints axes;
+
+  void fields(FieldVisitor& visit);
+  std::vector<TensorType> infer(const Inference& inference) const;
+  void evaluate(const Evaluation& evaluation) const;
+};
+
+/// Inserts axes of size 1, which are `axes` of the output.
+struct Unsqueeze {
+  static constexpr OperatorTraits kTraits{.name = "Unsqueeze", .role = Role::view};
+
+  Ints axes;
+
+  void fields(FieldVisitor& visit);
+  std::vector<TensorType> infer(const Inference& inference) const;
+  void evaluate(const Evaluation& evaluation) const;
+};
+
+}  // namespace pinnace::ops

@@ -1,0 +1,40 @@
+#pragma once
+
+// Each pass takes a valid graph and leaves a valid one that computes the same outputs, with the
+// same input and output types. Value ids may change. Each takes time linear in the size of the
+// graph.
+
+#include "graph/graph.hpp"
+
+namespace pinnace::passes {
+
+// Before placement. These only simplify, and reach into bodies.
+
+/// Replaces nodes whose inputs are all constant, and queries of known shapes, with constants.
+void fold_constants(Graph& graph);
+
+/// Keeps one of the nodes that apply the same operator to the same inputs.
+void merge_common_nodes(Graph& graph);
+
+/// Drops the nodes and values that no output and no variable depends on.
+void remove_dead_nodes(Graph& graph);
+
+/// All of the above.
+void simplify(Graph& graph);
+
+// For a backend to apply to its own partition.
+
+/// Moves a Pad of the spatial axes with (real) zeros into the convolutions that read it.
+void fold_padding(Graph& graph);
+
+/// Moves a float multiplication by a constant per channel into the weights and bias before it.
+void fold_scale(Graph& graph);
+
+/// Moves a float addition of a constant per channel into the bias before it.
+void fold_bias(Graph& graph);
+
+/// Stores quantized uint8 values as int8, with zero points 128 lower, and converts at the graph's
+/// edges. Afterwards only Quantize, Dequantize and nodes that need the stored value touch them.
+void uint8_to_int8(Graph& graph);
+
+}  // namespace pinnace::passes
