@@ -1,9 +1,13 @@
 target_sources(pinnace_objects PRIVATE
   bytes.cpp
+  cores.cpp
   errors.cpp
+  float_mode.cpp
   mapped_file.cpp
   sizes.cpp
+  team.cpp
   tensor.cpp
+  thread_pool.cpp
   types.cpp
   version.cpp
 )

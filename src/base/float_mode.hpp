@@ -9,6 +9,9 @@ enum class FloatMode : std::uint64_t {};
 
 FloatMode current_float_mode();
 
+/// IEEE 754's default: rounds to nearest, keeps subnormals, and traps on nothing.
+FloatMode standard_float_mode();
+
 /// Rounds to nearest, and flushes subnormals to zero: they take a slow path on many processors.
 FloatMode kernel_float_mode();
 

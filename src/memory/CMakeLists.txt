@@ -1,0 +1,4 @@
+target_sources(pinnace_objects PRIVATE
+  layout.cpp
+  offset_allocator.cpp
+)

@@ -19,14 +19,15 @@ struct StepMemory {
   bool is_view = false;
 
   /// Reads whose memory the step can reuse for writes[0], if nothing later needs them and the size
-  /// is the same.
+  /// is the same. List a value once for each of its reads that allows this: any other read of the
+  /// same bytes, as in convolution(x) + x, forbids it.
   std::vector<ValueId> may_overwrite;
 
   std::size_t scratch_bytes = 0;
 };
 
 struct Layout {
-  std::vector<Location> values;   ///< By ValueId. `nowhere` for a value that no step touches.
+  std::vector<Location> values;   ///< By ValueId. `nowhere` unless it is touched or an output.
   std::vector<Location> scratch;  ///< By step.
   std::size_t workspace_bytes = 0;
 };

@@ -1,0 +1,100 @@
+#include "base/cores.hpp"
+
+#include <fmt/core.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <fstream>
+#include <numeric>
+#include <thread>
+#include <vector>
+
+#include "base/team.hpp"
+
+namespace pinnace {
+namespace {
+
+/// The numbers that a file starts with. A missing file has none.
+std::vector<std::int64_t> read_numbers(const std::string& path) {
+  std::vector<std::int64_t> numbers;
+  std::ifstream file(path);
+  for (std::int64_t number = 0; file >> number;) numbers.push_back(number);
+  return numbers;
+}
+
+std::vector<int> allowed_cpus() {
+  std::vector<int> cpus;
+#if defined(__linux__)
+  cpu_set_t set;
+  if (sched_getaffinity(0, sizeof set, &set) == 0) {
+    for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+      if (CPU_ISSET(cpu, &set)) cpus.push_back(cpu);
+    }
+    return cpus;
+  }
+#endif
+  cpus.resize(std::thread::hardware_concurrency());
+  std::iota(cpus.begin(), cpus.end(), 0);
+  return cpus;
+}
+
+/// Leaves out the slowest kind of core if it is under 80% of the fastest. So middle cores count,
+/// and so do equal cores of which a few boost a little higher.
+std::size_t count_fast_cores(std::span<const int> cpus, const std::string& root) {
+  for (const char* measure : {"cpu_capacity", "cpufreq/cpuinfo_max_freq"}) {
+    std::vector<std::int64_t> speeds;
+    for (const int cpu : cpus) {
+      const auto speed =
+          read_numbers(fmt::format("{}/sys/devices/system/cpu/cpu{}/{}", root, cpu, measure));
+      if (speed.empty()) break;
+      speeds.push_back(speed.front());
+    }
+    if (speeds.empty() || speeds.size() != cpus.size()) continue;
+    const auto [slowest, fastest] = std::ranges::minmax(speeds);
+    if (slowest * 5 < fastest * 4) return cpus.size() - std::ranges::count(speeds, slowest);
+  }
+  return cpus.size();
+}
+
+/// The whole cores that one control group's own quota pays for.
+std::size_t cores_in_quota(const std::string& folder) {
+  // Version 2 has "QUOTA PERIOD" or "max PERIOD". Version 1 has two files, and -1 for no quota.
+  std::vector<std::int64_t> numbers;
+  for (const char* file : {"/cpu.max", "/cpu.cfs_quota_us", "/cpu.cfs_period_us"}) {
+    for (const std::int64_t number : read_numbers(folder + file)) numbers.push_back(number);
+  }
+  if (numbers.size() != 2 || numbers[0] <= 0 || numbers[1] <= 0) return kMaxThreads;
+  return static_cast<std::size_t>(numbers[0] / numbers[1]);
+}
+
+/// The tightest quota among the process's control group and those above it.
+std::size_t cores_in_quotas(const std::string& root) {
+  std::size_t cores = kMaxThreads;
+  std::ifstream groups(root + "/proc/self/cgroup");
+  std::string id;
+  std::string controllers;
+  std::string path;
+  while (std::getline(groups, id, ':') && std::getline(groups, controllers, ':') &&
+         std::getline(groups, path)) {
+    const bool is_version_1 = !controllers.empty();
+    if (is_version_1 && ("," + controllers + ",").find(",cpu,") == std::string::npos) continue;
+    const std::string mount = root + (is_version_1 ? "/sys/fs/cgroup/cpu" : "/sys/fs/cgroup");
+    path += '/';
+    for (std::size_t end = path.find('/'); end != std::string::npos;
+         end = path.find('/', end + 1)) {
+      cores = std::min(cores, cores_in_quota(mount + path.substr(0, end)));
+    }
+  }
+  return cores;
+}
+
+}  // namespace
+
+std::size_t default_thread_count() { return count_usable_cores(allowed_cpus(), ""); }
+
+std::size_t count_usable_cores(std::span<const int> cpus, const std::string& root) {
+  return std::max<std::size_t>(1, std::min(count_fast_cores(cpus, root), cores_in_quotas(root)));
+}
+
+}  // namespace pinnace

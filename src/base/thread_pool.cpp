@@ -1,0 +1,171 @@
+#include "base/thread_pool.hpp"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <thread>
+
+namespace pinnace {
+namespace {
+
+using std::memory_order_acquire;
+using std::memory_order_relaxed;
+using std::memory_order_release;
+
+/// How long a released worker stays awake, so that runs in a row need no system call.
+constexpr std::chrono::microseconds kLinger{500};
+
+/// Passes the time in a spin: at first on the core, and then by offering the core to others.
+class Backoff {
+ public:
+  void pause() {
+    if (spins_ == kSpins) return std::this_thread::yield();
+    ++spins_;
+#if defined(__x86_64__) || defined(__i386__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__) || defined(__arm__)
+    asm volatile("yield");
+#endif
+  }
+
+ private:
+  static constexpr int kSpins = 500;
+  int spins_ = 0;
+};
+
+/// It has no destructor: a team that outlives the workers at exit runs its tasks on its caller.
+struct Pool {
+  std::array<Worker, kMaxThreads - 1> workers{};
+  std::atomic<std::size_t> running{};
+  std::atomic<std::size_t> most_wanted{};  ///< So that a start that failed is not tried every run.
+  std::atomic<bool> resizing{};
+  std::atomic<bool> stopping{};
+};
+
+constinit Pool pool;
+
+bool is_stopping() { return pool.stopping.load(); }
+
+/// Helps the worker's team until it is released.
+void serve(const Worker& worker) {
+  Backoff backoff;
+  for (Seat seat = worker.seat.load(); !seat.is_idle() && !is_stopping();
+       seat = worker.seat.load()) {
+    if (pool.workers[seat.job_owner].job.help(seat.team, seat.member)) backoff = {};
+    backoff.pause();
+  }
+}
+
+/// Returns when someone has claimed the worker, even if they have released it since.
+void await_claim(const Worker& worker) {
+  const std::uint32_t wakes = worker.wake_count.load();
+  if (!worker.seat.load().is_idle() || is_stopping()) return;
+  const auto deadline = std::chrono::steady_clock::now() + kLinger;
+  for (Backoff backoff; worker.wake_count.load() == wakes; backoff.pause()) {
+    if (std::chrono::steady_clock::now() > deadline) return worker.wake_count.wait(wakes);
+  }
+}
+
+void* worker_main(void* argument) {
+  const Worker& worker = *static_cast<const Worker*>(argument);
+  while (!is_stopping()) {
+    serve(worker);
+    await_claim(worker);
+  }
+  return nullptr;
+}
+
+void grow(std::size_t wanted) {
+  if (pool.resizing.exchange(true, memory_order_acquire)) return;
+  for (std::size_t index = pool.running.load(); index < wanted; ++index) {
+    Worker& worker = pool.workers[index];
+    if (pthread_create(&worker.thread, nullptr, worker_main, &worker) != 0) break;
+    pool.running.store(index + 1, memory_order_release);
+  }
+  pool.most_wanted.store(std::max(wanted, pool.most_wanted.load()));
+  pool.resizing.store(false, memory_order_release);
+}
+
+/// The child of a fork has none of the workers, nor the other threads that were using them.
+void forget_workers() {
+  for (Worker& worker : pool_workers(0)) {
+    worker.job.cancel();
+    worker.release();
+  }
+  pool.running = 0;
+  pool.most_wanted = 0;
+  pool.resizing = false;
+}
+
+/// No worker may outlive the library's code, at exit or when the library is unloaded.
+void stop_workers() {
+  for (Backoff backoff; pool.resizing.exchange(true, memory_order_acquire);) backoff.pause();
+  pool.stopping = true;
+  for (Worker& worker : pool_workers(0)) worker.wake();
+  for (Worker& worker : pool_workers(0)) pthread_join(worker.thread, nullptr);
+  pool.running = 0;
+}
+
+const struct PoolLifetime {
+  PoolLifetime() { pthread_atfork(nullptr, nullptr, forget_workers); }
+  ~PoolLifetime() { stop_workers(); }
+} kPoolLifetime;
+
+}  // namespace
+
+void Job::lead(std::uint32_t team, std::uint32_t count, const Team::Task& task) {
+  task_ = &task;
+  count_ = count;
+  float_mode_ = current_float_mode();
+  finished_by_helpers_.store(0, memory_order_relaxed);
+  tickets_.store({team, count - 1}, memory_order_release);  // The first ticket stays here.
+
+  const std::uint32_t taken_by_helpers = count - drain(count, team, 0);
+  Backoff backoff;
+  while (finished_by_helpers_.load(memory_order_acquire) != taken_by_helpers) backoff.pause();
+}
+
+bool Job::help(std::uint32_t team, std::size_t member) {
+  const std::uint32_t ticket = take(team);
+  if (ticket == 0) return false;
+  const FloatModeScope scope(float_mode_);
+  finished_by_helpers_.fetch_add(drain(ticket, team, member), memory_order_release);
+  return true;
+}
+
+std::uint32_t Job::take(std::uint32_t team) {
+  Tickets seen = tickets_.load(memory_order_relaxed);
+  while (seen.team == team && seen.left != 0) {
+    const Tickets fewer{team, seen.left - 1};
+    if (tickets_.compare_exchange_weak(seen, fewer, memory_order_acquire, memory_order_relaxed)) {
+      return seen.left;
+    }
+  }
+  return 0;
+}
+
+std::uint32_t Job::drain(std::uint32_t ticket, std::uint32_t team, std::size_t member) {
+  std::uint32_t finished = 0;
+  for (; ticket != 0; ticket = take(team), ++finished) (*task_)(count_ - ticket, member);
+  return finished;
+}
+
+bool Worker::try_claim(Seat place) {
+  Seat idle{};
+  if (!seat.compare_exchange_strong(idle, place)) return false;
+  wake();
+  return true;
+}
+
+void Worker::wake() {
+  ++wake_count;
+  wake_count.notify_one();
+}
+
+std::span<Worker> pool_workers(std::size_t wanted) {
+  wanted = std::min(wanted, pool.workers.size());
+  if (wanted > pool.most_wanted.load(memory_order_relaxed)) grow(wanted);
+  return {pool.workers.data(), pool.running.load(memory_order_acquire)};
+}
+
+}  // namespace pinnace
