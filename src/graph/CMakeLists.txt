@@ -1,7 +1,10 @@
 target_sources(pinnace_objects PRIVATE
+  editor.cpp
   fields.cpp
   graph.cpp
   operand.cpp
+  pattern.cpp
   specialize.cpp
   type_check.cpp
+  validate.cpp
 )

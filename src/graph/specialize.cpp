@@ -81,10 +81,8 @@ Graph specialize(const Graph& graph, std::span<const Operand> inputs) {
   const std::vector<bool> is_arithmetic = find_shape_arithmetic(graph);
   for (std::size_t index = 0; index < graph.nodes.size(); ++index) {
     const Node& node = graph.nodes[index];
-    std::vector<Quantization> declared;
-    for (const ValueId id : node.outputs) declared.push_back(graph.type(id).quantization);
     const std::vector<Operand> operands = special.operands(node);
-    std::vector<TensorType> types = infer_outputs(node, operands, declared);
+    std::vector<TensorType> types = reinfer_outputs(special, node);
 
     const auto is_ready = [&](const Operand& operand) {
       const bool is_query = node.op.role() == Role::shape_query;

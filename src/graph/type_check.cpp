@@ -102,6 +102,13 @@ std::vector<TensorType> infer_outputs(const Node& node, std::span<const Operand>
   });
 }
 
+std::vector<TensorType> reinfer_outputs(const Graph& graph, const Node& node) {
+  std::vector<Quantization> declared;
+  declared.reserve(node.outputs.size());
+  for (const ValueId id : node.outputs) declared.push_back(graph.type(id).quantization);
+  return infer_outputs(node, graph.operands(node), declared);
+}
+
 bool fits(const Shape& actual, const Shape& declared) {
   return std::ranges::equal(actual, declared, [](std::int64_t size, std::int64_t expected) {
     return expected == kUnknown || size == expected;

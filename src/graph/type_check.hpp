@@ -30,6 +30,9 @@ void check_value(const Value& value);
 std::vector<TensorType> infer_outputs(const Node& node, std::span<const Operand> inputs,
                                       std::span<const Quantization> declared);
 
+/// As infer_outputs, for a node of `graph`: its inputs as they are now, its outputs' quantization.
+std::vector<TensorType> reinfer_outputs(const Graph& graph, const Node& node);
+
 /// Whether a tensor of shape `actual` may stand where `declared` is expected.
 bool fits(const Shape& actual, const Shape& declared);
 

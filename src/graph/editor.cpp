@@ -1,0 +1,153 @@
+#include "graph/editor.hpp"
+
+#include <algorithm>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+
+#include "pinnace/error.hpp"
+
+namespace pinnace {
+namespace {
+
+void drop_repeats(std::vector<std::string>& names) {
+  if (names.size() < 2) return;
+  std::unordered_set<std::string> seen;
+  std::erase_if(names, [&](const std::string& name) { return !seen.insert(name).second; });
+}
+
+void for_each_reference(Graph& graph, FunctionRef<void(ValueId&)> visit) {
+  const auto visit_all = [&](std::vector<ValueId>& ids) {
+    for (ValueId& id : ids) {
+      if (id != kNoValue) visit(id);
+    }
+  };
+  visit_all(graph.inputs);
+  visit_all(graph.outputs);
+  for (Node& node : graph.nodes) {
+    visit_all(node.inputs);
+    visit_all(node.outputs);
+  }
+}
+
+class BodyRewriter {
+ public:
+  explicit BodyRewriter(FunctionRef<void(Graph&)> rewrite) : rewrite_(rewrite) {}
+
+  void apply(Graph& graph) {
+    for (Node& node : graph.nodes) {
+      for (Body& body : node.bodies) body = rewritten(body);
+    }
+    rewrite_(graph);
+  }
+
+ private:
+  Body rewritten(const Body& body) {
+    if (const auto found = done_.find(body); found != done_.end()) return found->second;
+    try {
+      Graph copy = *body;
+      apply(copy);
+      return done_[body] = std::make_shared<const Graph>(std::move(copy));
+    } catch (const Error&) {
+      return done_[body] = body;
+    }
+  }
+
+  FunctionRef<void(Graph&)> rewrite_;
+  std::unordered_map<Body, Body> done_;
+};
+
+}  // namespace
+
+GraphEditor::GraphEditor(Graph& graph)
+    : graph_(graph), links_(graph.values.size()), is_erased_(graph.nodes.size()) {
+  for (Node& node : graph.nodes) {
+    for (std::size_t i = 0; i < node.inputs.size(); ++i) link({&node, i});
+    for (const ValueId id : node.outputs) links_[id].producer = &node;
+  }
+  for (std::size_t i = 0; i < graph.outputs.size(); ++i) link({nullptr, i});
+}
+
+ValueId GraphEditor::add_constant(std::string name, TensorType type, Bytes data) {
+  const ValueId id = graph_.add_constant(std::move(name), std::move(type), std::move(data));
+  links_.emplace_back();
+  return id;
+}
+
+void GraphEditor::set_input(Node& node, std::size_t index, ValueId id) {
+  if (index >= node.inputs.size()) node.inputs.resize(index + 1, kNoValue);
+  const ValueId old = std::exchange(node.inputs[index], id);
+  link({&node, index});
+  unlink(old);
+}
+
+void GraphEditor::replace_uses(ValueId from, ValueId to) {
+  links_[from].is_output = false;
+  for (const Use& use : std::exchange(links_[from].uses, {})) {
+    if (slot(use) != from) continue;
+    slot(use) = to;
+    link(use);
+    unlink(from);
+  }
+}
+
+void GraphEditor::erase(Node& node) {
+  for (ValueId& id : node.inputs) unlink(std::exchange(id, kNoValue));
+  for (const ValueId id : node.outputs) links_[id].producer = nullptr;
+  is_erased_[index_of(node)] = true;
+}
+
+void GraphEditor::absorb(Node& node, Node& reader) {
+  std::swap(node.outputs, reader.outputs);
+  erase(reader);
+  for (const ValueId id : node.outputs) links_[id].producer = &node;
+  node.origins.insert(node.origins.end(), reader.origins.begin(), reader.origins.end());
+}
+
+void GraphEditor::finish() {
+  std::vector<Node> kept;
+  for (Node& node : graph_.nodes) {
+    if (is_erased_[index_of(node)]) continue;
+    drop_repeats(node.origins);
+    kept.push_back(std::move(node));
+  }
+  graph_.nodes = std::move(kept);
+  drop_unused_values(graph_);
+}
+
+ValueId& GraphEditor::slot(const Use& use) const {
+  return use.node != nullptr ? use.node->inputs[use.index] : graph_.outputs[use.index];
+}
+
+void GraphEditor::link(const Use& use) {
+  if (slot(use) == kNoValue) return;
+  Links& links = links_[slot(use)];
+  links.uses.push_back(use);
+  ++links.use_count;
+  if (use.node == nullptr) links.is_output = true;
+}
+
+void GraphEditor::unlink(ValueId id) {
+  if (id != kNoValue && --links_[id].use_count == 0) graph_.values[id].constant = {};
+}
+
+void drop_unused_values(Graph& graph) {
+  std::vector<bool> is_used(graph.values.size());
+  for_each_reference(graph, [&](ValueId id) { is_used[id] = true; });
+
+  std::vector<Value> kept;
+  std::vector<ValueId> new_ids(graph.values.size());
+  for (ValueId id = 0; id < new_ids.size(); ++id) {
+    new_ids[id] = static_cast<ValueId>(kept.size());
+    if (is_used[id]) kept.push_back(std::move(graph.values[id]));
+  }
+  graph.values = std::move(kept);
+  for_each_reference(graph, [&](ValueId& id) { id = new_ids[id]; });
+}
+
+void rewrite_with_bodies(Graph& graph, FunctionRef<void(Graph&)> rewrite) {
+  BodyRewriter(rewrite).apply(graph);
+}
+
+}  // namespace pinnace
