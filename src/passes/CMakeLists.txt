@@ -1,0 +1,11 @@
+target_sources(pinnace_objects PRIVATE
+  fold_bias.cpp
+  fold_constants.cpp
+  fold_padding.cpp
+  fold_scale.cpp
+  linear_layer.cpp
+  merge_common_nodes.cpp
+  remove_dead_nodes.cpp
+  simplify.cpp
+  uint8_to_int8.cpp
+)

@@ -10,7 +10,11 @@ namespace pinnace::passes {
 
 // Before placement. These only simplify, and reach into bodies.
 
-/// Replaces nodes whose inputs are all constant, and queries of known shapes, with constants.
+/// Replaces nodes whose inputs are all constant, and queries of known shapes, with constants, and
+/// infers the shapes that follow from them. A node is left for run time if it fails, if its result
+/// is over 4 times the size of its inputs plus 64 KiB, or if it would take the pass's work past 32
+/// times the size of the constants plus 16 Mi, counting bytes moved and multiply-adds. Fails if the
+/// shapes show that the graph can never run.
 void fold_constants(Graph& graph);
 
 /// Keeps one of the nodes that apply the same operator to the same inputs.

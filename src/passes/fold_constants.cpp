@@ -1,0 +1,112 @@
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "base/sizes.hpp"
+#include "graph/editor.hpp"
+#include "graph/specialize.hpp"
+#include "graph/type_check.hpp"
+#include "ops/pool.hpp"
+#include "passes/passes.hpp"
+#include "pinnace/error.hpp"
+
+namespace pinnace::passes {
+namespace {
+
+// Costs are doubles, which a model's sizes cannot overflow.
+
+constexpr double kMaxGrowth = 4;  // That of int8 weights as they become float32.
+constexpr double kFreeBytes = 64 << 10;
+constexpr double kWorkPerConstantByte = 32;
+constexpr double kFreeWork = 16 << 20;
+
+bool has_known_result(const Graph& graph, const Node& node) {
+  const Role role = node.op.role();
+  if (role == Role::control || role == Role::state) return false;
+  const auto has_known_shape = [&](ValueId id) { return graph.type(id).shape.is_known(); };
+  const auto is_ready = [&](ValueId id) {
+    if (id == kNoValue) return true;
+    return role == Role::shape_query ? has_known_shape(id) : graph.values[id].is_constant();
+  };
+  return std::ranges::all_of(node.inputs, is_ready) &&
+         std::ranges::all_of(node.outputs, has_known_shape);
+}
+
+/// The graph's outputs keep their types, on which the node around a body relies.
+void refine_types(Graph& graph, const GraphEditor& editor, const Node& node) {
+  std::vector<TensorType> types = reinfer_outputs(graph, node);
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    const ValueId id = node.outputs[i];
+    if (!editor.is_output(id)) graph.values[id].type = std::move(types[i]);
+  }
+}
+
+/// The operations that the sizes of a node's inputs and outputs do not account for.
+double arithmetic(const Operator& op, Operands inputs, const TensorType& output) {
+  const auto* pool = op.as<ops::Pool>();
+  if (pool == nullptr) return static_cast<double>(op.multiply_adds(inputs, output));
+  auto taps = static_cast<double>(output.shape.element_count());
+  for (const std::int64_t size : pool->kernel) taps *= static_cast<double>(size);
+  return taps;
+}
+
+class Folder {
+ public:
+  void fold(Graph& graph) {
+    for (const Value& value : graph.values) {
+      work_left_ += kWorkPerConstantByte * static_cast<double>(value.constant.size());
+    }
+    GraphEditor editor(graph);
+    for (Node& node : graph.nodes) {
+      refine_types(graph, editor, node);
+      if (!has_known_result(graph, node)) continue;
+      std::optional<std::vector<Bytes>> results = evaluate(graph, node);
+      if (!results) continue;
+      for (std::size_t i = 0; i < results->size(); ++i) {
+        graph.values[node.outputs[i]].constant = std::move((*results)[i]);
+      }
+      editor.erase(node);
+    }
+    editor.finish();
+  }
+
+ private:
+  std::optional<std::vector<Bytes>> evaluate(const Graph& graph, const Node& node) {
+    if (node.op.role() == Role::view) return std::vector{graph.values[node.inputs[0]].constant};
+    const std::vector<Operand> inputs = graph.operands(node);
+    std::vector<TensorType> outputs;
+    outputs.reserve(node.outputs.size());
+    for (const ValueId id : node.outputs) outputs.push_back(graph.type(id));
+    try {
+      if (!afford(node.op, {inputs}, outputs)) return std::nullopt;
+      return evaluate_node(node, inputs, outputs);
+    } catch (const Error&) {
+      return std::nullopt;  // A run reports it, if it ever reaches the node.
+    }
+  }
+
+  /// Takes the node's work from what is left, unless that is past a limit.
+  bool afford(const Operator& op, Operands inputs, std::span<const TensorType> outputs) {
+    double read = 0;
+    for (const Operand& input : inputs) {
+      if (input.is_known()) read += static_cast<double>(byte_size(*input.type));
+    }
+    double written = 0;
+    for (const TensorType& type : outputs) written += static_cast<double>(byte_size(type));
+    const double work = read + written + arithmetic(op, inputs, outputs.front());
+    if (written > kMaxGrowth * read + kFreeBytes || work > work_left_) return false;
+    work_left_ -= work;
+    return true;
+  }
+
+  double work_left_ = kFreeWork;
+};
+
+}  // namespace
+
+void fold_constants(Graph& graph) {
+  Folder folder;
+  rewrite_with_bodies(graph, [&](Graph& part) { folder.fold(part); });
+}
+
+}  // namespace pinnace::passes

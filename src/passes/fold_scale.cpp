@@ -1,0 +1,42 @@
+#include <map>
+
+#include "passes/linear_layer.hpp"
+#include "passes/passes.hpp"
+
+namespace pinnace::passes {
+namespace {
+
+void scale_parameters(GraphEditor& editor, Node& layer, const std::vector<double>& factors) {
+  const auto scale = [&](float element, std::size_t channel) { return element * factors[channel]; };
+  update_parameter(editor, layer, kWeightsInput, scale);
+  if (layer.input(kBiasInput) != kNoValue) update_parameter(editor, layer, kBiasInput, scale);
+}
+
+}  // namespace
+
+void fold_scale(Graph& graph) {
+  using enum ops::Binary::Kind;
+  ValueId output = kNoValue;
+  ValueId operand = kNoValue;
+  const pattern::Pattern y = linear_layer().bind(output);
+  const pattern::Pattern c = pattern::constant().bind(operand);
+  const pattern::Pattern scaled = binary(multiply, y, c) | binary(multiply, c, y);
+
+  // A chain's factors are multiplied first, so that the weights are copied and rounded once.
+  std::map<Node*, std::vector<double>> products;
+  GraphEditor editor(graph);
+  for (Node& node : graph.nodes) {
+    if (node.outputs.empty() || !scaled.matches(editor, node.outputs[0])) continue;
+    Node& layer = *editor.producer(output);
+    const std::optional<std::vector<double>> factors = per_channel(graph, layer, operand);
+    if (!factors) continue;
+    std::vector<double>& product = products[&layer];
+    product.resize(factors->size(), 1);
+    for (std::size_t i = 0; i < product.size(); ++i) product[i] *= (*factors)[i];
+    editor.absorb(layer, node);
+  }
+  for (const auto& [layer, factors] : products) scale_parameters(editor, *layer, factors);
+  editor.finish();
+}
+
+}  // namespace pinnace::passes

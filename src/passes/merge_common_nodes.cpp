@@ -1,0 +1,99 @@
+#include <string>
+#include <type_traits>
+#include <unordered_map>
+#include <variant>
+
+#include "graph/editor.hpp"
+#include "passes/passes.hpp"
+
+namespace pinnace::passes {
+namespace {
+
+/// Constants up to this size, such as shapes and scalars, are compared by their contents.
+constexpr std::size_t kSmallConstantBytes = 256;
+
+/// Bytes that are equal only if all that was added to them is, bit for bit.
+class Key {
+ public:
+  template <class T>
+    requires std::is_scalar_v<T>
+  void add(T scalar) {
+    bytes_.append(reinterpret_cast<const char*>(&scalar), sizeof scalar);
+  }
+
+  template <class List>
+    requires requires(const List& list) { list.begin(); }
+  void add(const List& list) {
+    add(list.end() - list.begin());
+    for (const auto& element : list) add(element);
+  }
+
+  void add(const TensorType& type) {
+    add(type.dtype);
+    add(type.shape);
+    add(type.quantization.scales);
+    add(type.quantization.zero_points);
+    add(type.quantization.axis);
+  }
+
+  void add(const Attribute& attribute) {
+    std::visit([this](const auto& value) { add(value); }, attribute.value);
+  }
+
+  const std::string& bytes() const { return bytes_; }
+
+ private:
+  std::string bytes_;
+};
+
+Key key_of(const Value& constant) {
+  Key key;
+  key.add(constant.type);
+  key.add(constant.constant.span());
+  return key;
+}
+
+Key key_of(const Graph& graph, const Node& node) {
+  Key key;
+  key.add(node.op.name());
+  key.add(node.op.attributes());
+  key.add(node.inputs);
+  for (const ValueId id : node.outputs) key.add(graph.type(id));
+  return key;
+}
+
+void merge_small_constants(const Graph& graph, GraphEditor& editor) {
+  std::unordered_map<std::string, ValueId> firsts;
+  for (ValueId id = 0; id < graph.values.size(); ++id) {
+    const Value& value = graph.values[id];
+    if (!value.is_constant() || value.constant.size() > kSmallConstantBytes) continue;
+    const auto [first, is_new] = firsts.try_emplace(key_of(value).bytes(), id);
+    if (!is_new) editor.replace_uses(id, first->second);
+  }
+}
+
+void merge(Graph& graph) {
+  GraphEditor editor(graph);
+  merge_small_constants(graph, editor);
+  std::unordered_map<std::string, Node*> firsts;
+  for (Node& node : graph.nodes) {
+    if (node.op.role() == Role::state || node.op.role() == Role::control) continue;
+    const auto [entry, is_new] = firsts.try_emplace(key_of(graph, node).bytes(), &node);
+    if (is_new) continue;
+    Node& first = *entry->second;
+    for (std::size_t i = 0; i < node.outputs.size(); ++i) {
+      editor.replace_uses(node.outputs[i], first.outputs[i]);
+    }
+    first.origins.insert(first.origins.end(), node.origins.begin(), node.origins.end());
+    editor.erase(node);
+  }
+  editor.finish();
+}
+
+}  // namespace
+
+void merge_common_nodes(Graph& graph) {
+  rewrite_with_bodies(graph, [](Graph& part) { merge(part); });
+}
+
+}  // namespace pinnace::passes

@@ -1,0 +1,46 @@
+#include <algorithm>
+#include <unordered_map>
+
+#include "graph/editor.hpp"
+#include "ops/variable.hpp"
+#include "passes/passes.hpp"
+
+namespace pinnace::passes {
+namespace {
+
+/// Tells which nodes write a variable, themselves or in a body. It walks a shared body once.
+class Effects {
+ public:
+  bool in(const Node& node) {
+    if (node.op.role() == Role::state) return node.op.as<ops::ReadVariable>() == nullptr;
+    return std::ranges::any_of(node.bodies, [this](const Body& body) { return in(body); });
+  }
+
+ private:
+  bool in(const Body& body) {
+    if (const auto found = known_.find(body); found != known_.end()) return found->second;
+    const bool writes = std::ranges::any_of(body->nodes, [this](const Node& n) { return in(n); });
+    return known_[body] = writes;
+  }
+
+  std::unordered_map<Body, bool> known_;
+};
+
+void remove_dead(Graph& graph, Effects& effects) {
+  GraphEditor editor(graph);
+  const auto is_used = [&](ValueId id) { return editor.use_count(id) > 0; };
+  for (std::size_t index = graph.nodes.size(); index-- > 0;) {
+    Node& node = graph.nodes[index];
+    if (std::ranges::none_of(node.outputs, is_used) && !effects.in(node)) editor.erase(node);
+  }
+  editor.finish();
+}
+
+}  // namespace
+
+void remove_dead_nodes(Graph& graph) {
+  Effects effects;
+  rewrite_with_bodies(graph, [&](Graph& part) { remove_dead(part, effects); });
+}
+
+}  // namespace pinnace::passes

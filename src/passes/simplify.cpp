@@ -1,0 +1,12 @@
+#include "passes/passes.hpp"
+
+namespace pinnace::passes {
+
+void simplify(Graph& graph) {
+  remove_dead_nodes(graph);  // So that nothing is folded in vain.
+  fold_constants(graph);
+  merge_common_nodes(graph);
+  remove_dead_nodes(graph);  // A folded shape query may have been a tensor's only reader.
+}
+
+}  // namespace pinnace::passes
