@@ -1,0 +1,5 @@
+target_sources(pinnace_objects PRIVATE
+  builder.cpp
+  model.cpp
+  model_file.cpp
+)

@@ -1,0 +1,73 @@
+#include "pinnace/model.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/errors.hpp"
+#include "base/mapped_file.hpp"
+#include "graph/validate.hpp"
+#include "model/model_file.hpp"
+#include "model/model_impl.hpp"
+
+namespace pinnace {
+
+Model Model::Impl::wrap(Module module, std::string source) {
+  validate(module);
+  const auto shared = std::make_shared<const Module>(std::move(module));
+  return enter(shared, shared->main, std::move(source));
+}
+
+Model Model::Impl::enter(std::shared_ptr<const Module> module, const EntryPoint& entry,
+                         std::string source) {
+  Impl impl{.module = std::move(module), .entry = &entry, .source = std::move(source)};
+  const Graph& graph = *entry.graph;
+  for (std::size_t i = 0; i < graph.inputs.size(); ++i) {
+    impl.inputs.push_back(
+        {entry.input_names[i], graph.type(graph.inputs[i]), entry.default_input_shapes[i]});
+  }
+  for (std::size_t i = 0; i < graph.outputs.size(); ++i) {
+    impl.outputs.push_back({entry.output_names[i], graph.type(graph.outputs[i])});
+  }
+  return Model(std::make_shared<const Impl>(std::move(impl)));
+}
+
+Model::Model(std::shared_ptr<const Impl> impl) noexcept : impl_(std::move(impl)) {}
+
+Model Model::load(const std::filesystem::path& path) {
+  if (path.empty()) fail(ErrorCode::unreadable_file, "the model's path is empty");
+  const auto describe = [&] { return path.string(); };
+  const auto read = [&] { return Impl::wrap(import_model_file(map_file(path)), path.string()); };
+  return with_context(describe, [&] { return at_api_boundary(read); });
+}
+
+Model Model::from_bytes(std::span<const std::byte> bytes) {
+  return at_api_boundary([&] { return Impl::wrap(import_model_file(Bytes::copy_of(bytes))); });
+}
+
+const std::vector<TensorInfo>& Model::inputs() const noexcept { return impl_->inputs; }
+
+const std::vector<TensorInfo>& Model::outputs() const noexcept { return impl_->outputs; }
+
+std::vector<std::string> Model::signatures() const {
+  return at_api_boundary([&] {
+    std::vector<std::string> names;
+    names.reserve(impl_->module->signatures.size());
+    for (const EntryPoint& entry : impl_->module->signatures) names.push_back(entry.name);
+    return names;
+  });
+}
+
+Model Model::signature(std::string_view name) const {
+  return at_api_boundary([&] {
+    const std::vector<EntryPoint>& entries = impl_->module->signatures;
+    const auto found = std::ranges::find(entries, name, &EntryPoint::name);
+    if (found == entries.end()) {
+      fail(ErrorCode::invalid_argument, "{} has no signature '{}'; it has: {}",
+           impl_->source.empty() ? "the model" : impl_->source, name,
+           entries.empty() ? "none" : join(signatures()));
+    }
+    return Impl::enter(impl_->module, *found, impl_->source);
+  });
+}
+
+}  // namespace pinnace

@@ -1,0 +1,57 @@
+#include "model/model_file.hpp"
+
+#include <array>
+#include <string_view>
+
+#include "base/errors.hpp"
+#include "formats/tflite/import.hpp"
+
+namespace pinnace {
+namespace {
+
+struct Lookalike {
+  std::string_view prefix;
+  std::string_view description;
+};
+
+constexpr std::string_view kWebPage = "a web page; download the raw file, not the page about it";
+
+/// What people pass in place of a model.
+constexpr auto kLookalikes = std::to_array<Lookalike>({
+    {"version https://git-lfs", "a Git LFS pointer; fetch the model with 'git lfs pull'"},
+    {"PK\x03\x04", "a zip archive; if it holds a .tflite file, unpack that"},
+    {"\x1f\x8b", "a gzip archive; if it holds a .tflite file, unpack that"},
+    {"\x89HDF", "an HDF5 file, as Keras saves; convert it to .tflite"},
+    {"\x89PNG", "a PNG picture"},
+    {"\xff\xd8\xff", "a JPEG picture"},
+    {"\x93NUMPY", "a NumPy array"},
+    {"<!DOCTYPE", kWebPage},
+    {"<!doctype", kWebPage},
+    {"<html", kWebPage},
+});
+
+/// ONNX has no magic number. Its writers begin with field 1, a small version number, and go on with
+/// another of fields 2 to 7. A TensorFlow SavedModel begins in the same way, with the version 1.
+bool starts_as_onnx(std::string_view text) {
+  constexpr std::string_view kNextTags = "\x12\x1a\x22\x28\x32\x3a";
+  return text.size() > 2 && text[0] == '\x08' && text[1] >= 3 && text[1] < 32 &&
+         kNextTags.find(text[2]) != std::string_view::npos;
+}
+
+}  // namespace
+
+Module import_model_file(const Bytes& file) {
+  if (tflite::has_identifier(file.span())) return tflite::import_module(file);
+
+  const std::string_view text(reinterpret_cast<const char*>(file.data()), file.size());
+  require(!text.empty(), "the file is empty");
+  if (starts_as_onnx(text)) {
+    fail(ErrorCode::unsupported, "it looks like an ONNX model, and only TFLite models can be read");
+  }
+  for (const auto& [prefix, description] : kLookalikes) {
+    require(!text.starts_with(prefix), "it is not a TFLite model, but {}", description);
+  }
+  fail(ErrorCode::invalid_model, "it is not a TFLite model: bytes 4 to 7 are not 'TFL3'");
+}
+
+}  // namespace pinnace
