@@ -2,9 +2,11 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "pinnace/attribute.hpp"
 #include "pinnace/export.hpp"
 #include "pinnace/model.hpp"
 
@@ -46,6 +48,10 @@ struct NodePlacement {
   std::string op;
   std::string backend;            ///< "runtime" for control flow, variables and shape arithmetic.
   std::vector<Refusal> refusals;  ///< From the backends before that one.
+  std::vector<Attribute> attributes;
+
+  /// For each of the node's results, its position among the model's outputs, if it is one.
+  std::vector<std::optional<std::size_t>> model_outputs;
 };
 
 /// A model placed on backends and compiled. Copies share it, and any number of threads may use it.

@@ -1,0 +1,147 @@
+#include "arguments.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <cmath>
+#include <sstream>
+
+#include "commands.hpp"
+#include "pinnace/version.hpp"
+
+namespace pinnace::cli {
+namespace {
+
+constexpr int kMostThreads = 1024;
+constexpr int kMostRepeats = 10'000'000;
+
+/// A flag that takes one word each time it is given, so that it cannot swallow the model's path.
+template <class T>
+CLI::Option* add_list(CLI::App& app, const std::string& flag, std::vector<T>& values,
+                      const std::string& description) {
+  return app.add_option(flag, values, description)->allow_extra_args(false);
+}
+
+void add_count(CLI::App& app, const std::string& flag, std::size_t& value, int least, int most,
+               const std::string& description) {
+  app.add_option(flag, value, description)
+      ->type_name("N")
+      ->check(CLI::Range(least, most).description(""));
+}
+
+void add_text(CLI::App& app, const std::string& flag, std::optional<std::string>& value,
+              const std::string& placeholder, const std::string& description) {
+  const auto set = [&value, flag](const std::string& text) {
+    if (text.empty()) throw UsageError(flag + " is empty");
+    value = text;
+  };
+  app.add_option_function<std::string>(flag, set, description)->type_name(placeholder);
+}
+
+CLI::App& add_command(CLI::App& app, Arguments& arguments, const std::string& name, Command command,
+                      const std::string& description) {
+  CLI::App& sub = *app.add_subcommand(name, description);
+  sub.callback([&arguments, command] { arguments.command = command; });
+  add_list(sub, "--backends", arguments.compile.backends,
+           "Backends to try for each node, in order (default: cpu)")
+      ->type_name("A,B")
+      ->delimiter(',');
+  add_count(sub, "--threads", arguments.compile.threads, 0, kMostThreads,
+            "The most threads to use (default: 0, the fast cores)");
+  sub.add_flag("--strict", arguments.compile.strict,
+               "Fail if a node runs on none of those backends");
+  return sub;
+}
+
+void add_model_flags(CLI::App& app, Arguments& arguments) {
+  app.add_option("MODEL", arguments.model, "A .tflite file")->type_name("")->required();
+  add_text(app, "--signature", arguments.signature, "NAME", "Use this entry point of the model");
+  app.add_flag_callback(
+      "--no-optimize", [&arguments] { arguments.compile.optimize = false; },
+      "Give the backends the graph as it was imported");
+}
+
+void add_input_flags(CLI::App& app, Arguments& arguments) {
+  add_list(app, "--input", arguments.inputs,
+           "A .npy array or a JPEG, PNG or BMP photo; repeat for each input")
+      ->type_name("[NAME=]FILE");
+  add_list(app, "--mean", arguments.normalization.mean, "Subtract this from a photo's 0-255 pixels")
+      ->type_name("X|R,G,B")
+      ->delimiter(',');
+  add_list(app, "--std", arguments.normalization.deviation, "Then divide them by this")
+      ->type_name("X|R,G,B")
+      ->delimiter(',');
+}
+
+void add_json_flag(CLI::App& app, Arguments& arguments) {
+  app.add_flag("--json", arguments.json, "Print JSON");
+}
+
+void add_commands(CLI::App& app, Arguments& arguments) {
+  CLI::App& run = add_command(app, arguments, "run", run_model, "Run a model once");
+  add_model_flags(run, arguments);
+  add_input_flags(run, arguments);
+  add_text(run, "--output-dir", arguments.output_dir, "DIR",
+           "Write output_0.npy, output_1.npy, ... here");
+  add_text(run, "--labels", arguments.labels, "FILE", "Print results by class name, one a line");
+  add_count(run, "--top", arguments.top, 1, kMostRepeats, "How many results to name (default: 5)");
+  run.get_option("--top")->needs("--labels");
+
+  CLI::App& bench = add_command(app, arguments, "bench", bench_model, "Time a model");
+  add_model_flags(bench, arguments);
+  add_input_flags(bench, arguments);
+  add_count(bench, "--runs", arguments.runs, 1, kMostRepeats, "Timed runs (default: 50)");
+  bench.add_flag("--nodes", arguments.time_nodes, "Time each step too");
+  add_json_flag(bench, arguments);
+
+  CLI::App& inspect = add_command(app, arguments, "inspect", inspect_model,
+                                  "Show a model's inputs and outputs, and where each node runs");
+  add_model_flags(inspect, arguments);
+  add_json_flag(inspect, arguments);
+
+  add_json_flag(add_command(app, arguments, "backends", list_backends, "List the backends"),
+                arguments);
+}
+
+void check_channel_values(const std::string& flag, const std::vector<double>& values) {
+  if (values.size() == 2 || values.size() > 3) {
+    throw UsageError(flag + " takes one value or three, not " + std::to_string(values.size()));
+  }
+  for (const double value : values) {
+    if (!std::isfinite(value)) throw UsageError(flag + " takes finite numbers");
+  }
+}
+
+void check(const Normalization& normalization) {
+  check_channel_values("--mean", normalization.mean);
+  check_channel_values("--std", normalization.deviation);
+  for (const double deviation : normalization.deviation) {
+    if (deviation <= 0) throw UsageError("--std takes numbers above 0");
+  }
+}
+
+}  // namespace
+
+Arguments parse_arguments(int argc, const char* const* argv) {
+  Arguments arguments;
+  CLI::App app("Runs neural networks.", "pinnace");
+  app.set_version_flag("--version", "pinnace " + std::string(version()), "Print the version");
+  app.require_subcommand(0, 1);
+  add_commands(app, arguments);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    std::ostringstream help;
+    app.exit(request, help);
+    return {.help = help.str()};
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+  if (arguments.command == nullptr) {
+    throw UsageError("a command is required: run, bench, inspect or backends");
+  }
+  check(arguments.normalization);
+  return arguments;
+}
+
+}  // namespace pinnace::cli

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "pinnace/program.hpp"
+
+namespace pinnace::cli {
+
+/// Turns a pixel from 0 to 255 into (pixel - mean) / deviation. Each list has no value, one for all
+/// channels, or one for each.
+struct Normalization {
+  std::vector<double> mean;
+  std::vector<double> deviation;
+
+  bool empty() const { return mean.empty() && deviation.empty(); }
+};
+
+struct Arguments;
+
+/// Does the work and returns what goes to standard output.
+using Command = std::string (*)(const Arguments&);
+
+/// The command line, parsed. docs/cli.md describes each flag.
+struct Arguments {
+  Command command = nullptr;  ///< Null if `help` is all that was asked for.
+  std::string help;
+
+  std::string model;
+  std::optional<std::string> signature;
+  CompileOptions compile;
+  bool json = false;
+
+  std::vector<std::string> inputs;  ///< Each is [NAME=]FILE.
+  Normalization normalization;
+
+  std::optional<std::string> output_dir;
+  std::optional<std::string> labels;
+  std::size_t top = 5;
+
+  std::size_t runs = 50;
+  bool time_nodes = false;
+};
+
+/// A command line that makes no sense whatever the files hold.
+struct UsageError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+Arguments parse_arguments(int argc, const char* const* argv);
+
+}  // namespace pinnace::cli

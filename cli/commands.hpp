@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "arguments.hpp"
+
+namespace pinnace::cli {
+
+std::string run_model(const Arguments& arguments);
+std::string bench_model(const Arguments& arguments);
+std::string inspect_model(const Arguments& arguments);
+std::string list_backends(const Arguments& arguments);
+
+}  // namespace pinnace::cli

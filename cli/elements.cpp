@@ -1,0 +1,115 @@
+#include "elements.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+namespace pinnace::cli {
+namespace {
+
+/// IEEE binary16: a sign, 5 bits of exponent with a bias of 15, and 10 bits of fraction.
+struct Half {
+  explicit Half(double value) {
+    const double magnitude = std::min(std::abs(value), 65504.0);
+    const int exponent = std::max(std::ilogb(magnitude), -14);
+    // The leading 1 of a normal number carries into the exponent's field.
+    const auto significand = static_cast<int>(std::nearbyint(std::ldexp(magnitude, 10 - exponent)));
+    bits = static_cast<std::uint16_t>((value < 0 ? 0x8000 : 0) + ((exponent + 14) << 10) +
+                                      significand);
+  }
+
+  explicit operator double() const {
+    const int exponent = (bits >> 10) & 0x1F;
+    const int fraction = bits & 0x3FF;
+    const double sign = (bits & 0x8000) != 0 ? -1 : 1;
+    if (exponent == 0x1F) return fraction == 0 ? sign * HUGE_VAL : std::nan("");
+    return sign * std::ldexp(exponent == 0 ? 2 * fraction : 0x400 + fraction, exponent - 25);
+  }
+
+  std::uint16_t bits;
+};
+
+/// Calls `work` with the C++ type that stores `dtype`.
+template <class Work>
+void with_storage_type(DataType dtype, const Work& work) {
+  switch (dtype) {
+    case DataType::float32: return work(std::type_identity<float>{});
+    case DataType::float16: return work(std::type_identity<Half>{});
+    case DataType::int8: return work(std::type_identity<std::int8_t>{});
+    case DataType::uint8: return work(std::type_identity<std::uint8_t>{});
+    case DataType::int16: return work(std::type_identity<std::int16_t>{});
+    case DataType::int32: return work(std::type_identity<std::int32_t>{});
+    case DataType::int64: return work(std::type_identity<std::int64_t>{});
+    case DataType::boolean: return work(std::type_identity<bool>{});
+  }
+}
+
+template <class T>
+T nearest(double value) {
+  if constexpr (std::is_integral_v<T>) {
+    using Limits = std::numeric_limits<T>;
+    if (value >= static_cast<double>(Limits::max())) return Limits::max();
+    return static_cast<T>(std::round(std::max(value, static_cast<double>(Limits::min()))));
+  } else {
+    return static_cast<T>(value);
+  }
+}
+
+/// The quantization of each element of a tensor, by its row-major position.
+class Scaling {
+ public:
+  Scaling(const Shape& shape, const Quantization& quantization)
+      : quantization_(quantization.empty() ? Quantization{{1}, {0}} : quantization) {
+    for (std::size_t axis = quantization.axis + 1; axis < shape.rank(); ++axis) {
+      stride_ *= shape[axis];
+    }
+  }
+
+  double real(double stored, std::size_t position) const {
+    const std::size_t i = channel(position);
+    return quantization_.scales[i] * (stored - quantization_.zero_points[i]);
+  }
+
+  double stored(double real, std::size_t position) const {
+    const std::size_t i = channel(position);
+    return real / quantization_.scales[i] + quantization_.zero_points[i];
+  }
+
+ private:
+  std::size_t channel(std::size_t position) const {
+    return position / stride_ % quantization_.scales.size();
+  }
+
+  Quantization quantization_;
+  std::size_t stride_ = 1;
+};
+
+}  // namespace
+
+std::vector<double> real_values(const Tensor& tensor, const Quantization& quantization) {
+  const Scaling scaling(tensor.shape(), quantization);
+  std::vector<double> reals(tensor.shape().element_count());
+  with_storage_type(tensor.dtype(), [&]<class T>(std::type_identity<T>) {
+    const auto* stored = reinterpret_cast<const T*>(tensor.bytes().data());
+    for (std::size_t i = 0; i < reals.size(); ++i) {
+      reals[i] = scaling.real(static_cast<double>(stored[i]), i);
+    }
+  });
+  return reals;
+}
+
+Tensor nearest_tensor(const TensorType& type, const std::vector<double>& reals) {
+  const Scaling scaling(type.shape, type.quantization);
+  Tensor tensor(type.dtype, type.shape);
+  with_storage_type(type.dtype, [&]<class T>(std::type_identity<T>) {
+    auto* stored = reinterpret_cast<T*>(tensor.bytes().data());
+    for (std::size_t i = 0; i < reals.size(); ++i) {
+      stored[i] = nearest<T>(scaling.stored(reals[i], i));
+    }
+  });
+  return tensor;
+}
+
+}  // namespace pinnace::cli

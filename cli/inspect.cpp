@@ -1,0 +1,60 @@
+#include "commands.hpp"
+#include "json.hpp"
+#include "load.hpp"
+#include "text.hpp"
+
+namespace pinnace::cli {
+namespace {
+
+std::string describe(const Quantization& quantization) {
+  if (quantization.empty()) return "";
+  if (quantization.is_per_axis()) {
+    return fmt::format("{} scales along axis {}", quantization.scales.size(), quantization.axis);
+  }
+  return fmt::format("scale {}, zero point {}", quantization.scales[0],
+                     quantization.zero_points[0]);
+}
+
+std::string section(std::string_view title, std::string_view alignment,
+                    const std::vector<Row>& rows) {
+  return rows.empty() ? "" : fmt::format("{}\n{}", title, table(alignment, rows, "  "));
+}
+
+std::string tensors_section(std::string_view title, const std::vector<TensorInfo>& tensors) {
+  std::vector<Row> rows;
+  rows.reserve(tensors.size());
+  for (const auto& [name, type, default_shape] : tensors) {
+    rows.push_back(
+        {std::to_string(rows.size()), name, to_string(type), describe(type.quantization)});
+  }
+  return section(title, "><<<", rows);
+}
+
+std::string nodes_sections(const std::vector<NodePlacement>& nodes) {
+  std::vector<Row> placed;
+  std::vector<Row> refused;
+  for (const NodePlacement& node : nodes) {
+    const std::string index = std::to_string(placed.size());
+    placed.push_back({index, node.op, node.backend, node.name});
+    for (const auto& [backend, reason] : node.refusals) {
+      refused.push_back({index, node.op, fmt::format("{}: {}", backend, reason)});
+    }
+  }
+  return section("Nodes", "><<<", placed) + section("Refusals", "><<", refused);
+}
+
+}  // namespace
+
+std::string inspect_model(const Arguments& arguments) {
+  const Model file = Model::load(arguments.model);
+  const Program program = compile_model(file, arguments);
+  if (arguments.json) return inspect_json(program, file.signatures());
+
+  std::vector<Row> signatures;
+  for (const std::string& name : file.signatures()) signatures.push_back({name});
+  return tensors_section("Inputs", program.model().inputs()) +
+         tensors_section("Outputs", program.model().outputs()) +
+         section("Signatures", "<", signatures) + nodes_sections(program.placement());
+}
+
+}  // namespace pinnace::cli

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "arguments.hpp"
+#include "photo.hpp"
+#include "pinnace/tensor.hpp"
+
+namespace pinnace::cli {
+
+/// `photo` stretched and scaled to be an input of `type`. Sizes that are unknown are the photo's.
+Tensor photo_input(const Photo& photo, const TensorType& type, const Normalization& normalization);
+
+}  // namespace pinnace::cli

@@ -1,0 +1,58 @@
+#include "text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdio>
+
+namespace pinnace::cli {
+
+std::string printable(std::string_view text) {
+  std::string result;
+  while (true) {
+    // fmt would also escape these two, which are harmless.
+    const std::size_t end = text.find_first_of("\"\\");
+    const std::string quoted = fmt::format("{:?}", std::string(text.substr(0, end)));
+    result.append(quoted, 1, quoted.size() - 2);
+    if (end == std::string_view::npos) return result;
+    result += text[end];
+    text.remove_prefix(end + 1);
+  }
+}
+
+void report(std::string_view kind, std::string_view message) {
+  std::fputs(fmt::format("pinnace: {}: {}\n", kind, printable(message)).c_str(), stderr);
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  const std::string_view plural = noun.ends_with('s') ? "es" : "s";
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : plural);
+}
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator) {
+  return fmt::format("{}", fmt::join(parts, separator));
+}
+
+std::string table(std::string_view alignment, const std::vector<Row>& rows,
+                  std::string_view indent) {
+  std::vector<std::size_t> widths(alignment.size());
+  for (const Row& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      widths[i] = std::max(widths[i], printable(row[i]).size());
+    }
+  }
+  std::string text;
+  for (const Row& row : rows) {
+    std::string line(indent);
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const std::string cell = printable(row[i]);
+      line += alignment[i] == '<' ? fmt::format("{:<{}}  ", cell, widths[i])
+                                  : fmt::format("{:>{}}  ", cell, widths[i]);
+    }
+    line.erase(line.find_last_not_of(' ') + 1);
+    text += line + '\n';
+  }
+  return text;
+}
+
+}  // namespace pinnace::cli
