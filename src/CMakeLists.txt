@@ -6,7 +6,9 @@ target_link_libraries(pinnace_objects PUBLIC fmt::fmt Threads::Threads)
 add_library(pinnace SHARED $<TARGET_OBJECTS:pinnace_objects>)
 add_library(pinnace_static STATIC $<TARGET_OBJECTS:pinnace_objects>)
 set_target_properties(pinnace PROPERTIES
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_link_options(pinnace PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(pinnace_static PROPERTIES OUTPUT_NAME pinnace)
 foreach(library pinnace pinnace_static)
   add_library(Pinnace::${library} ALIAS ${library})

@@ -72,7 +72,7 @@ class PINNACE_API ModelBuilder {
   Model build() const;
 
  private:
-  class Impl;
+  class PINNACE_HIDDEN Impl;
   std::unique_ptr<Impl> impl_;
 };
 

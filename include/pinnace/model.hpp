@@ -38,7 +38,7 @@ class PINNACE_API Model {
   /// The model that a signature runs, with that signature's inputs and outputs.
   Model signature(std::string_view name) const;
 
-  struct Impl;
+  struct PINNACE_HIDDEN Impl;
 
  private:
   explicit Model(std::shared_ptr<const Impl> impl) noexcept;

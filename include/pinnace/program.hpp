@@ -62,7 +62,7 @@ class PINNACE_API Program {
   /// The nodes that are left after optimization, in the model's order.
   std::vector<NodePlacement> placement() const;
 
-  struct Impl;
+  struct PINNACE_HIDDEN Impl;
 
  private:
   explicit Program(std::shared_ptr<const Impl> impl) noexcept;

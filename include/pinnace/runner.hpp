@@ -53,7 +53,7 @@ class PINNACE_API Runner {
   void reset();
 
  private:
-  class Impl;
+  class PINNACE_HIDDEN Impl;
   std::unique_ptr<Impl> impl_;
 };
 
