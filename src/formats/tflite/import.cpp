@@ -1,0 +1,126 @@
+#include "formats/tflite/import.hpp"
+
+#include <memory>
+#include <set>
+#include <utility>
+
+#include "formats/tflite/layer.hpp"
+#include "formats/tflite/table.hpp"
+
+namespace pinnace::tflite {
+namespace {
+
+/// An input or output of an entry point. With no name, it takes its tensor's.
+struct Port {
+  TensorIndex tensor;
+  std::string_view name;
+};
+
+/// Names every operator that is used and that Pinnace lacks, so that one attempt tells a user all.
+void refuse_unknown_operators(File& file) {
+  const auto& codes = list(file.model().operator_codes());
+  std::vector<bool> is_used(codes.size());
+  for (const schema::SubGraph* subgraph : list(file.model().subgraphs())) {
+    for (const schema::Operator* op : list(subgraph->operators())) {
+      if (op->opcode_index() < codes.size()) is_used[op->opcode_index()] = true;
+    }
+  }
+  std::set<std::string> unknown;
+  for (flatbuffers::uoffset_t index = 0; index < codes.size(); ++index) {
+    if (!is_used[index] || find_lowering(*codes[index])) continue;
+    file.charge(text(codes[index]->custom_code()).size());
+    unknown.insert(operator_name(*codes[index]));
+  }
+  if (!unknown.empty()) {
+    fail(ErrorCode::unsupported, "the model has operators that are not supported: {}",
+         join(unknown));
+  }
+}
+
+void lower_operator(Subgraph& subgraph, const schema::Operator& op, std::size_t index) {
+  const schema::OperatorCode* code = nullptr;
+  const auto describe = [&] {
+    std::string description = fmt::format("operator {}", index);
+    if (code) description += fmt::format(" ({})", operator_name(*code));
+    if (const auto& outputs = list(op.outputs()); outputs.size() != 0 && subgraph.has(outputs[0])) {
+      description += fmt::format(" for '{}'", text(subgraph.tensor(outputs[0]).name()));
+    }
+    return description;
+  };
+  with_context(describe, [&] {
+    code = &table_at(subgraph.file().model().operator_codes(), op.opcode_index(), "operator code");
+    Layer layer(subgraph, op);
+    const Lowering lower = find_lowering(*code);
+    lower(layer);
+    layer.check_complete();
+  });
+}
+
+EntryPoint import_entry_point(File& file, const schema::SubGraph& source,
+                              std::span<const Port> inputs, std::span<const Port> outputs) {
+  Subgraph subgraph(file, source);
+  const auto name_of = [&](const Port& port) {
+    file.charge(sizeof(std::string) + port.name.size());
+    return port.name.empty() ? subgraph.name(port.tensor) : std::string(port.name);
+  };
+
+  EntryPoint entry;
+  for (const Port& port : inputs) {
+    entry.default_input_shapes.push_back(subgraph.add_input(port.tensor));
+    entry.input_names.push_back(name_of(port));
+  }
+  std::size_t index = 0;
+  for (const schema::Operator* op : list(source.operators())) {
+    lower_operator(subgraph, *op, index++);
+  }
+  for (const Port& port : outputs) {
+    subgraph.graph().outputs.push_back(subgraph.read(port.tensor));
+    entry.output_names.push_back(name_of(port));
+  }
+  entry.graph = std::make_shared<const Graph>(std::move(subgraph.graph()));
+  return entry;
+}
+
+std::vector<Port> ports(const flatbuffers::Vector<std::int32_t>* tensors) {
+  std::vector<Port> result;
+  for (const std::int32_t tensor : list(tensors)) result.push_back({tensor});
+  return result;
+}
+
+std::vector<Port> ports(const flatbuffers::Vector<flatbuffers::Offset<schema::TensorMap>>* maps) {
+  std::vector<Port> result;
+  for (const schema::TensorMap* map : list(maps)) {
+    result.push_back({map->tensor_index(), text(map->name())});
+  }
+  return result;
+}
+
+/// A signature gets a graph of its own, as it may order and choose the outputs as it likes.
+EntryPoint import_signature(File& file, const schema::SignatureDef& signature) {
+  const std::string_view key = text(signature.signature_key());
+  const auto describe = [&] { return fmt::format("signature '{}'", key); };
+  return with_context(describe, [&] {
+    const auto& source = table_at(file.model().subgraphs(), signature.subgraph_index(), "subgraph");
+    EntryPoint entry =
+        import_entry_point(file, source, ports(signature.inputs()), ports(signature.outputs()));
+    file.charge(sizeof(EntryPoint) + key.size());
+    entry.name = key;
+    return entry;
+  });
+}
+
+}  // namespace
+
+Module import_module(const Bytes& bytes) {
+  File file(bytes);
+  refuse_unknown_operators(file);
+
+  const schema::SubGraph& main = table_at(file.model().subgraphs(), 0, "subgraph");
+  Module module{import_entry_point(file, main, ports(main.inputs()), ports(main.outputs()))};
+  for (const schema::SignatureDef* signature : list(file.model().signature_defs())) {
+    module.signatures.push_back(import_signature(file, *signature));
+  }
+  return module;
+}
+
+}  // namespace pinnace::tflite

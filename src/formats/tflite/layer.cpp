@@ -1,0 +1,200 @@
+#include "formats/tflite/layer.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "graph/specialize.hpp"
+#include "ops/cast.hpp"
+
+namespace pinnace::tflite {
+namespace {
+
+constexpr TensorIndex kOmitted = -1;
+
+/// The most elements in a list of axes, sizes or bounds.
+constexpr std::int64_t kMaxListSize = 1024;
+
+bool is_short_list(const TensorType& type) {
+  return (type.dtype == DataType::int32 || type.dtype == DataType::int64) &&
+         type.shape.is_known() && type.shape.element_count() <= kMaxListSize;
+}
+
+/// Old converters declare no shape where they know none, and differ from TFLite's kernels on axes
+/// of size 1. TFLite goes by what it infers, and so do we unless the sizes are at odds.
+bool contradicts(const Shape& declared, const Shape& inferred) {
+  if (declared.rank() == inferred.rank()) {
+    return !std::ranges::equal(declared, inferred, [](std::int64_t a, std::int64_t b) {
+      return a == b || a == kUnknown || b == kUnknown;
+    });
+  }
+  return declared.rank() != 0 && declared.is_known() && inferred.is_known() &&
+         declared.element_count() != inferred.element_count();
+}
+
+}  // namespace
+
+Layer::Layer(Subgraph& subgraph, const schema::Operator& source)
+    : subgraph_(subgraph),
+      graph_(subgraph.graph()),
+      source_(source),
+      name_(subgraph.name(output_tensor(0))),
+      first_own_value_(graph_.values.size()) {
+  subgraph.file().charge(input_count() * sizeof(Operand));
+}
+
+TensorIndex Layer::input_tensor(std::size_t index) const {
+  if (index >= input_count()) return kOmitted;
+  return source_.inputs()->Get(static_cast<flatbuffers::uoffset_t>(index));
+}
+
+TensorIndex Layer::output_tensor(std::size_t index) const {
+  require(index < output_count(), "output {} is missing", index);
+  return source_.outputs()->Get(static_cast<flatbuffers::uoffset_t>(index));
+}
+
+ValueId Layer::input(std::size_t index) {
+  const ValueId value = optional_input(index);
+  require(value != kNoValue, "input {} is missing", index);
+  return value;
+}
+
+ValueId Layer::optional_input(std::size_t index) {
+  inputs_read_ = std::max(inputs_read_, index + 1);
+  return input_tensor(index) == kOmitted ? kNoValue : subgraph_.read(input_tensor(index));
+}
+
+Ints Layer::constant_input(std::size_t index, std::string_view what) {
+  const ValueId value = input(index);
+  if (std::optional<Ints> elements = known_integers(value)) return *std::move(elements);
+  require(!graph_.values[value].is_constant(),
+          "the {} must be at most {} of int32 or int64, not {}", what, kMaxListSize, type(value));
+  fail(ErrorCode::unsupported, "the {} must be constant, and '{}' is not", what,
+       graph_.values[value].name);
+}
+
+std::int64_t Layer::constant_scalar(std::size_t index, std::string_view what) {
+  const Ints elements = constant_input(index, what);
+  require(elements.size() == 1, "the {} has {} elements, not one", what, elements.size());
+  return elements[0];
+}
+
+TensorType Layer::declared_input(std::size_t index) const {
+  return subgraph_.declared_type(input_tensor(index));
+}
+
+TensorType Layer::declared_output(std::size_t index) const {
+  return subgraph_.declared_type(output_tensor(index));
+}
+
+const void* Layer::options_of_type(schema::BuiltinOptions type) const {
+  // A vtable of no fields, and then a table that points back to it.
+  alignas(4) static constexpr std::array<std::uint8_t, 8> kEmptyTable{4, 0, 4, 0, 4, 0, 0, 0};
+  const schema::BuiltinOptions given = source_.builtin_options_type();
+  if (given == schema::BuiltinOptions::NONE || !source_.builtin_options()) return &kEmptyTable[4];
+  require(given == type, "its options are {}, not {}",
+          name_or_number(schema::EnumNameBuiltinOptions, given),
+          schema::EnumNameBuiltinOptions(type));
+  return source_.builtin_options();
+}
+
+Bytes Layer::custom_options() const {
+  Bytes options = subgraph_.file().custom_options(source_);
+  subgraph_.file().charge(options.size());
+  return options;
+}
+
+std::optional<Ints> Layer::known_integers(ValueId value) const {
+  const Operand operand = graph_.values[value].operand();
+  if (!operand.is_known() || !is_short_list(*operand.type)) return std::nullopt;
+  Ints elements(operand.shape().element_count());
+  for (std::size_t i = 0; i < elements.size(); ++i) elements[i] = operand.integer(i);
+  subgraph_.file().charge(std::span(elements).size_bytes());
+  return elements;
+}
+
+ValueId Layer::integers(const Ints& values) {
+  const std::span<const std::byte> bytes = std::as_bytes(std::span(values));
+  subgraph_.file().charge(sizeof(Value) + name_.size() + bytes.size());
+  return graph_.add_constant(name_, {DataType::int64, {std::ssize(values)}}, Bytes::copy_of(bytes));
+}
+
+std::vector<ValueId> Layer::add_node(Operator op, std::vector<ValueId> inputs,
+                                     const Quantization& declared) {
+  std::size_t cost = sizeof(Node) + sizeof(Value) + 2 * name_.size();
+  for (const ValueId value : inputs) {
+    if (value != kNoValue) cost += std::span(graph_.type(value).quantization.scales).size_bytes();
+  }
+  subgraph_.file().charge(cost);
+  Node node{.op = std::move(op), .inputs = std::move(inputs), .origins = {name_}};
+  return graph_.add_node(std::move(node), {&declared, 1}).outputs;
+}
+
+bool Layer::is_short_arithmetic(const Node& node) const {
+  const auto is_known = [&](ValueId id) {
+    if (id == kNoValue) return true;
+    if (node.op.role() == Role::shape_query) return graph_.type(id).shape.is_known();
+    return graph_.values[id].is_constant() && is_short_list(graph_.type(id));
+  };
+  return is_short_list(graph_.type(node.outputs[0])) && std::ranges::all_of(node.inputs, is_known);
+}
+
+ValueId Layer::add(Operator op, std::vector<ValueId> inputs, const Quantization& declared) {
+  const ValueId result = add_node(std::move(op), std::move(inputs), declared)[0];
+  if (const Node& node = graph_.nodes.back(); is_short_arithmetic(node)) {
+    Value& value = graph_.values[result];
+    value.constant = evaluate_node(node, graph_.operands(node), {&value.type, 1})[0];
+    graph_.nodes.pop_back();
+    subgraph_.file().charge(value.constant.size());
+  }
+  return result;
+}
+
+ValueId Layer::add_quantized(Operator op, std::vector<ValueId> inputs) {
+  return add(std::move(op), std::move(inputs), declared_output().quantization);
+}
+
+ValueId Layer::relabel(ValueId value, const Quantization& quantization) {
+  if (graph_.type(value).quantization == quantization) return value;
+  return add(ops::Cast{graph_.type(value).dtype}, {value}, quantization);
+}
+
+void Layer::output(ValueId value) {
+  const TensorType declared = declared_output(outputs_made_);
+  const TensorType inferred = type(value);
+  if (declared.dtype != inferred.dtype) {
+    fail(ErrorCode::unsupported, "output {} is declared as {}, but these inputs give {}",
+         outputs_made_, declared.dtype, inferred.dtype);
+  }
+  require(!contradicts(declared.shape, inferred.shape),
+          "output {} is declared with the shape {}, but these inputs give {}", outputs_made_,
+          declared.shape, inferred.shape);
+  output_as_inferred(relabel(value, declared.quantization));
+}
+
+void Layer::output_as_inferred(ValueId value) {
+  const TensorIndex tensor = output_tensor(outputs_made_++);
+  subgraph_.write(tensor, value);
+  if (value >= first_own_value_) graph_.values[value].name = subgraph_.name(tensor);
+}
+
+void Layer::check_complete() const {
+  for (std::size_t index = inputs_read_; index < input_count(); ++index) {
+    require(input_tensor(index) == kOmitted, "it takes at most {} inputs, but has {}", inputs_read_,
+            input_count());
+  }
+  require(outputs_made_ == output_count(), "it makes {} outputs, but has {}", outputs_made_,
+          output_count());
+}
+
+void refuse_option(bool is_set, std::string_view name) {
+  if (is_set) fail(ErrorCode::unsupported, "the option {} is not supported", name);
+}
+
+std::size_t resolve_axis(std::int64_t axis, std::size_t rank) {
+  const auto count = static_cast<std::int64_t>(rank);
+  require(-count <= axis && axis < count, "there is no axis {} among {}", axis, rank);
+  return static_cast<std::size_t>(axis < 0 ? axis + count : axis);
+}
+
+}  // namespace pinnace::tflite

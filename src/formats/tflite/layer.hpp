@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/tflite/subgraph.hpp"
+
+namespace pinnace::tflite {
+
+/// One operator of a file, as a lowering sees it: what it reads, the nodes that it becomes, and
+/// what it writes. Every index is checked. Types are returned by value, as the graph grows.
+class Layer {
+ public:
+  Layer(Subgraph& subgraph, const schema::Operator& source);
+
+  // What the file says.
+
+  std::size_t input_count() const { return list(source_.inputs()).size(); }
+  std::size_t output_count() const { return list(source_.outputs()).size(); }
+
+  ValueId input(std::size_t index);
+
+  /// kNoValue if the input is omitted.
+  ValueId optional_input(std::size_t index);
+
+  /// The elements of an input that must be a short constant of int32 or int64, such as axes.
+  Ints constant_input(std::size_t index, std::string_view what);
+
+  /// As `constant_input`, for exactly one element.
+  std::int64_t constant_scalar(std::size_t index, std::string_view what);
+
+  TensorType declared_input(std::size_t index) const;
+  TensorType declared_output(std::size_t index = 0) const;
+
+  /// The operator's options, with their defaults if it has none.
+  template <class Options>
+  const Options& options() const {
+    return *static_cast<const Options*>(
+        options_of_type(schema::BuiltinOptionsTraits<Options>::enum_value));
+  }
+
+  Bytes custom_options() const;
+
+  // Building.
+
+  TensorType type(ValueId value) const { return graph_.type(value); }
+  Shape shape(ValueId value) const { return graph_.type(value).shape; }
+
+  /// The elements of a short integer constant, if `value` is one.
+  std::optional<Ints> known_integers(ValueId value) const;
+
+  /// Adds a constant list of int64.
+  ValueId integers(const Ints& values);
+
+  /// Adds a node of one output. Arithmetic on short integer constants is done at once, which lets
+  /// a lowering build bounds and sizes in one way whether or not they are constant.
+  ValueId add(Operator op, std::vector<ValueId> inputs, const Quantization& declared = {});
+
+  /// Adds a node whose output is quantized as the layer's is.
+  ValueId add_quantized(Operator op, std::vector<ValueId> inputs);
+
+  /// Adds a node of any number of outputs.
+  std::vector<ValueId> add_node(Operator op, std::vector<ValueId> inputs,
+                                const Quantization& declared = {});
+
+  /// The same stored integers as `value`, meaning what `quantization` says.
+  ValueId relabel(ValueId value, const Quantization& quantization);
+
+  // Finishing.
+
+  /// Makes `value` the next output. Its data type and shape must agree with the declared ones. It
+  /// takes the declared quantization with no change to its bytes, as when TFLite moves data.
+  void output(ValueId value);
+
+  /// As `output`, where the declared type counts for nothing.
+  void output_as_inferred(ValueId value);
+
+  /// Fails if the operator has inputs that were not read, or outputs that were not made.
+  void check_complete() const;
+
+ private:
+  TensorIndex input_tensor(std::size_t index) const;
+  TensorIndex output_tensor(std::size_t index) const;
+  const void* options_of_type(schema::BuiltinOptions type) const;
+  bool is_short_arithmetic(const Node& node) const;
+
+  Subgraph& subgraph_;
+  Graph& graph_;
+  const schema::Operator& source_;
+  std::string name_;
+  std::size_t first_own_value_;
+  std::size_t inputs_read_ = 0;
+  std::size_t outputs_made_ = 0;
+};
+
+/// Refuses an option that Pinnace does not implement, if it is set.
+void refuse_option(bool is_set, std::string_view name);
+
+/// The index of `axis`, which counts from the end if it is negative.
+std::size_t resolve_axis(std::int64_t axis, std::size_t rank);
+
+}  // namespace pinnace::tflite

@@ -1,0 +1,144 @@
+// Operators that rearrange, join or pad tensors.
+
+#include <algorithm>
+#include <utility>
+
+#include "formats/tflite/lowerings.hpp"
+#include "ops/concatenate.hpp"
+#include "ops/depth_space.hpp"
+#include "ops/pad.hpp"
+#include "ops/quantize.hpp"
+#include "ops/reshape.hpp"
+#include "ops/shape_of.hpp"
+#include "ops/transpose.hpp"
+
+namespace pinnace::tflite {
+namespace {
+
+/// A list with at most one entry for each axis.
+Ints read_per_axis(const flatbuffers::Vector<std::int32_t>& values, std::string_view name) {
+  if (values.size() > kMaxRank) {
+    fail(ErrorCode::limit_exceeded, "{} has {} entries, and a tensor at most {} dimensions", name,
+         values.size(), kMaxRank);
+  }
+  return {values.begin(), values.end()};
+}
+
+/// RESHAPE has had its shape in the output tensor alone, then in an option, then in an input.
+ValueId new_shape(Layer& layer) {
+  const ValueId operand = layer.optional_input(1);
+  if (operand != kNoValue && layer.shape(operand).rank() == 1) return operand;
+  if (const auto* option = layer.options<schema::ReshapeOptions>().new_shape()) {
+    const Ints sizes = read_per_axis(*option, "new_shape");
+    return layer.integers(sizes == Ints{0} ? Ints{} : sizes);  // [0] once stood for a scalar.
+  }
+  const Shape declared = layer.declared_output().shape;
+  return layer.integers({declared.begin(), declared.end()});
+}
+
+Ints axes_of_size_one(const Shape& shape) {
+  if (!shape.is_known()) {
+    fail(ErrorCode::unsupported, "without squeeze_dims, the rank of the output of {} is unknown",
+         shape);
+  }
+  Ints axes;
+  for (std::size_t axis = 0; axis < shape.rank(); ++axis) {
+    if (shape[axis] == 1) axes.push_back(static_cast<std::int64_t>(axis));
+  }
+  return axes;
+}
+
+/// Every input, with its real values stored in the quantization of the output.
+std::vector<ValueId> parts_to_join(Layer& layer) {
+  const TensorType output = layer.declared_output();
+  std::vector<ValueId> parts;
+  for (std::size_t index = 0; index < layer.input_count(); ++index) {
+    const ValueId part = layer.input(index);
+    const TensorType type = layer.type(part);
+    const bool rescales = type.dtype == output.dtype && !type.quantization.empty() &&
+                          !output.quantization.empty() && type.quantization != output.quantization;
+    const ops::Quantize rescale{output.dtype, ops::Rounding::nearest_away};
+    parts.push_back(rescales ? layer.add(rescale, {part}, output.quantization) : part);
+  }
+  return parts;
+}
+
+}  // namespace
+
+void lower_reshape(Layer& layer) {
+  layer.output(layer.add(ops::Reshape{}, {layer.input(0), new_shape(layer)}));
+}
+
+void lower_squeeze(Layer& layer) {
+  const ValueId x = layer.input(0);
+  const Shape shape = layer.shape(x);
+  Ints axes =
+      read_per_axis(list(layer.options<schema::SqueezeOptions>().squeeze_dims()), "squeeze_dims");
+  if (axes.empty()) axes = axes_of_size_one(shape);
+  for (std::int64_t& axis : axes) axis = resolve_axis(axis, shape.rank());
+  std::ranges::sort(axes);
+  axes.erase(std::unique(axes.begin(), axes.end()), axes.end());
+  layer.output(layer.add(ops::Squeeze{axes}, {x}));
+}
+
+void lower_expand_dims(Layer& layer) {
+  layer.output(layer.add(ops::Unsqueeze{{layer.constant_scalar(1, "axis")}}, {layer.input(0)}));
+}
+
+void lower_transpose(Layer& layer) {
+  const ValueId x = layer.input(0);
+  Ints permutation = layer.constant_input(1, "permutation");
+  for (std::int64_t& axis : permutation) axis = resolve_axis(axis, layer.shape(x).rank());
+  layer.output(layer.add(ops::Transpose{permutation}, {x}));
+}
+
+void lower_depth_to_space(Layer& layer) {
+  const ops::DepthToSpace op{layer.options<schema::DepthToSpaceOptions>().block_size()};
+  layer.output(layer.add(op, {layer.input(0)}));
+}
+
+void lower_space_to_depth(Layer& layer) {
+  const ops::SpaceToDepth op{layer.options<schema::SpaceToDepthOptions>().block_size()};
+  layer.output(layer.add(op, {layer.input(0)}));
+}
+
+void lower_concatenation(Layer& layer) {
+  const auto& options = layer.options<schema::ConcatenationOptions>();
+  const ValueId y = layer.add(ops::Concatenate{options.axis()}, parts_to_join(layer));
+  layer.output(activate(layer, y, options.fused_activation_function()));
+}
+
+void lower_pack(Layer& layer) {
+  const auto& options = layer.options<schema::PackOptions>();
+  require(std::cmp_equal(options.values_count(), layer.input_count()),
+          "values_count is {}, but there are {} inputs", options.values_count(),
+          layer.input_count());
+  std::vector<ValueId> parts = parts_to_join(layer);
+  for (ValueId& part : parts) part = layer.add(ops::Unsqueeze{{options.axis()}}, {part});
+  layer.output(layer.add(ops::Concatenate{options.axis()}, std::move(parts)));
+}
+
+void lower_pad(Layer& layer) {
+  // TFLite copies the stored values, and pads with the zero point of the output.
+  const Quantization quantization = layer.declared_output().quantization;
+  const ValueId x = layer.relabel(layer.input(0), quantization);
+  layer.output(layer.add(ops::Pad{}, {x, layer.input(1), layer.optional_input(2)}));
+}
+
+void lower_mirror_pad(Layer& layer) {
+  const schema::MirrorPadMode mode = layer.options<schema::MirrorPadOptions>().mode();
+  const bool reflects = mode == schema::MirrorPadMode::REFLECT;
+  require(reflects || mode == schema::MirrorPadMode::SYMMETRIC,
+          "the mode {} is neither REFLECT nor SYMMETRIC", static_cast<int>(mode));
+  const ops::Pad pad{reflects ? ops::Pad::Mode::reflect : ops::Pad::Mode::symmetric};
+  layer.output(layer.add(pad, {layer.input(0), layer.input(1)}));
+}
+
+void lower_shape(Layer& layer) {
+  layer.output(layer.add(ops::ShapeOf{layer.declared_output().dtype}, {layer.input(0)}));
+}
+
+// A sparse tensor is expanded as it is read.
+void lower_densify(Layer& layer) { layer.output(layer.input(0)); }
+
+}  // namespace pinnace::tflite

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "formats/tflite/file.hpp"
+#include "graph/graph.hpp"
+
+namespace pinnace::tflite {
+
+/// An index into a subgraph's tensors, as the file gives it: it may be out of range.
+using TensorIndex = std::int64_t;
+
+/// A subgraph on its way to being a Graph. It knows the value that each tensor has become. A tensor
+/// is not looked at until it is used, so an unused one may be of any kind.
+class Subgraph {
+ public:
+  Subgraph(File& file, const schema::SubGraph& source);
+
+  File& file() const { return file_; }
+  Graph& graph() { return graph_; }
+
+  bool has(TensorIndex index) const { return 0 <= index && index < std::ssize(values_); }
+  const schema::Tensor& tensor(TensorIndex index) const;
+  std::string name(TensorIndex index) const;
+  TensorType declared_type(TensorIndex index) const;
+
+  /// Makes the tensor an input of the graph, and returns its default shape.
+  Shape add_input(TensorIndex index);
+
+  /// The tensor's value. One that has none yet must be a constant.
+  ValueId read(TensorIndex index);
+
+  /// Gives the tensor its value, which can be done once.
+  void write(TensorIndex index, ValueId value);
+
+ private:
+  template <class Work>
+  auto with_tensor(TensorIndex index, const Work& work) const;
+
+  File& file_;
+  const schema::SubGraph& source_;
+  Graph graph_;
+  std::vector<ValueId> values_;
+};
+
+}  // namespace pinnace::tflite

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "formats/tflite/file.hpp"
+
+namespace pinnace::tflite {
+
+class Layer;
+
+/// Turns one operator of a file into nodes.
+using Lowering = void (*)(Layer&);
+
+/// Null for an operator that Pinnace lacks.
+Lowering find_lowering(const schema::OperatorCode& code);
+
+/// Such as "CONV_2D", "built-in #300" or "custom 'edgetpu-custom-op'".
+std::string operator_name(const schema::OperatorCode& code);
+
+}  // namespace pinnace::tflite

@@ -1,0 +1,126 @@
+#include "formats/tflite/tensors.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "base/sizes.hpp"
+#include "formats/tflite/sparse.hpp"
+#include "graph/type_check.hpp"
+
+namespace pinnace::tflite {
+namespace {
+
+DataType read_dtype(schema::TensorType type) {
+  switch (type) {
+    case schema::TensorType::FLOAT32: return DataType::float32;
+    case schema::TensorType::FLOAT16: return DataType::float16;
+    case schema::TensorType::INT8: return DataType::int8;
+    case schema::TensorType::UINT8: return DataType::uint8;
+    case schema::TensorType::INT16: return DataType::int16;
+    case schema::TensorType::INT32: return DataType::int32;
+    case schema::TensorType::INT64: return DataType::int64;
+    case schema::TensorType::BOOL: return DataType::boolean;
+    default:
+      fail(ErrorCode::unsupported, "the type {} is not supported",
+           name_or_number(schema::EnumNameTensorType, type));
+  }
+}
+
+Shape read_shape(const flatbuffers::Vector<std::int32_t>* dimensions) {
+  Shape shape;
+  for (const std::int32_t size : list(dimensions)) shape.push_back(size);
+  return shape;
+}
+
+Shape declared_shape(const schema::Tensor& tensor) {
+  Shape shape = read_shape(tensor.shape());
+  const Shape signature = read_shape(tensor.shape_signature());
+  if (signature.rank() == 0) return shape;
+  require(signature.rank() == shape.rank(), "the shape signature {} does not fit the shape {}",
+          signature, shape);
+  for (std::size_t axis = 0; axis < shape.rank(); ++axis) {
+    if (signature[axis] == kUnknown) shape[axis] = kUnknown;
+  }
+  return shape;
+}
+
+/// Converters also leave tables on floats, tables of only `min` and `max`, and a lone scale of 0.
+/// No kernel reads those, nor the scales of a bias, which are often on the wrong axis.
+bool is_quantized(DataType dtype, const schema::QuantizationParameters& parameters) {
+  const auto& scales = list(parameters.scale());
+  const bool has_scales = scales.size() > 1 || (scales.size() == 1 && scales[0] != 0);
+  return has_scales && is_integer(dtype) && size_of(dtype) <= 2;
+}
+
+std::vector<std::int32_t> read_zero_points(const schema::QuantizationParameters& parameters) {
+  std::vector<std::int32_t> zero_points;
+  for (const std::int64_t zero_point : list(parameters.zero_point())) {
+    require(std::in_range<std::int32_t>(zero_point), "the zero point {} is out of range",
+            zero_point);
+    zero_points.push_back(static_cast<std::int32_t>(zero_point));
+  }
+  if (zero_points.size() <= 1) {
+    zero_points.resize(parameters.scale()->size(), zero_points.empty() ? 0 : zero_points[0]);
+  }
+  return zero_points;
+}
+
+Quantization read_quantization(File& file, DataType dtype,
+                               const schema::QuantizationParameters& parameters) {
+  if (parameters.details_type() != schema::QuantizationDetails::NONE) {
+    fail(ErrorCode::unsupported, "quantization of the kind {} is not supported",
+         name_or_number(schema::EnumNameQuantizationDetails, parameters.details_type()));
+  }
+  if (!is_quantized(dtype, parameters)) return {};
+  if (dtype == DataType::int16) fail(ErrorCode::unsupported, "int16 quantization is not supported");
+
+  const auto& scales = *parameters.scale();
+  file.charge(sizeof(float) * (std::size_t{scales.size()} + list(parameters.zero_point()).size()));
+  Quantization quantization{{scales.begin(), scales.end()}, read_zero_points(parameters)};
+  if (quantization.is_per_axis()) {
+    require(parameters.quantized_dimension() >= 0, "the quantized dimension {} is negative",
+            parameters.quantized_dimension());
+    quantization.axis = static_cast<std::size_t>(parameters.quantized_dimension());
+    // A pruned channel can have a scale of 0. The least positive one gives the same results.
+    std::ranges::replace(quantization.scales, 0.0F, std::numeric_limits<float>::min());
+  }
+  return quantization;
+}
+
+}  // namespace
+
+TensorType declared_type(File& file, const schema::Tensor& tensor) {
+  if (tensor.is_variable()) fail(ErrorCode::unsupported, "variable tensors are not supported");
+  TensorType type{read_dtype(tensor.type()), declared_shape(tensor)};
+  if (tensor.quantization()) {
+    type.quantization = read_quantization(file, type.dtype, *tensor.quantization());
+  }
+  return type;
+}
+
+Shape default_shape(const schema::Tensor& tensor) {
+  Shape shape;
+  for (const std::int64_t size : read_shape(tensor.shape())) {
+    require(size >= kUnknown, "the dimension {} is negative", size);
+    shape.push_back(size == kUnknown ? 1 : size);
+  }
+  return shape;
+}
+
+Bytes constant_data(File& file, const schema::Tensor& tensor, const TensorType& type) {
+  if (tensor.external_buffer() != 0) {
+    fail(ErrorCode::unsupported, "data in another file (external_buffer) is not supported");
+  }
+  Bytes data = file.buffer(tensor.buffer());
+  if (tensor.sparsity()) return expand_sparse(file, *tensor.sparsity(), type, data.span());
+
+  require(data.size() != 0 || byte_size(type) == 0,
+          "it has no data, is not an input, and no earlier operator writes it");
+  if (reinterpret_cast<std::uintptr_t>(data.data()) % size_of(type.dtype) != 0) {
+    file.charge(data.size());  // The graph makes an aligned copy.
+  }
+  return data;
+}
+
+}  // namespace pinnace::tflite
