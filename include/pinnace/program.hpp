@@ -26,7 +26,8 @@ struct CompileOptions {
   /// Each node goes to the first of these that accepts it, or else to "reference".
   std::vector<std::string> backends = {"cpu"};
 
-  /// The most threads that one run may use. 0 means the fast cores that the process may use.
+  /// The most threads that one run may use, up to 256. 0 means the fast cores that the process may
+  /// use.
   std::size_t threads = 0;
 
   /// Makes a node that no listed backend accepts an error.
@@ -57,9 +58,14 @@ struct NodePlacement {
 /// A model placed on backends and compiled. Copies share it, and any number of threads may use it.
 class PINNACE_API Program {
  public:
+  // There are no moves, so that no Program is ever empty.
+  Program(const Program&) = default;
+  Program& operator=(const Program&) = default;
+
   const Model& model() const noexcept;
 
-  /// The nodes that are left after optimization, in the model's order.
+  /// The nodes that are left after optimization, in the model's order. The nodes of a body follow
+  /// the node that runs it.
   std::vector<NodePlacement> placement() const;
 
   struct PINNACE_HIDDEN Impl;

@@ -40,7 +40,8 @@ class PINNACE_API Runner {
   }
 
   /// Runs the model into the caller's buffers. An output may overlap no input and no other output.
-  /// Once the runner has met these input shapes, this allocates nothing.
+  /// Once the runner has met these input shapes, this allocates nothing, as long as they are among
+  /// the last 32 sets that the program has planned for or looked up.
   void run(std::span<const TensorView> inputs, std::span<const MutableTensorView> outputs);
 
   /// The shapes of the outputs for inputs of these shapes. It also readies the runner for them.

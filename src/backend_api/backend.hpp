@@ -22,6 +22,7 @@ struct StepInfo {
   std::string op;
   std::string kernel;
   std::int64_t multiply_adds = 0;
+  std::string_view backend;  ///< The runtime fills this in.
 };
 
 struct RunContext {
@@ -29,6 +30,8 @@ struct RunContext {
 
   /// Empty, or an entry for each of the plan's steps, to which the run adds that step's time.
   std::span<std::chrono::nanoseconds> step_times;
+
+  std::byte* variables = nullptr;  ///< The runner's state, which only the runtime's steps touch.
 };
 
 /// Calls `work`, the step at `index`, and times it if `context` asks for that.

@@ -27,11 +27,11 @@ std::vector<bool> find_foreseeable(const Graph& graph) {
   return foreseeable;
 }
 
+}  // namespace
+
 bool is_shape_input(const Node& node, std::size_t index) {
   return index < 32 && ((node.op.traits().shape_inputs >> index) & 1U) != 0;
 }
-
-}  // namespace
 
 std::vector<Bytes> evaluate_node(const Node& node, std::span<const Operand> inputs,
                                  std::span<const TensorType> outputs) {

@@ -11,6 +11,9 @@ namespace pinnace {
 std::vector<Bytes> evaluate_node(const Node& node, std::span<const Operand> inputs,
                                  std::span<const TensorType> outputs);
 
+/// Whether the shapes of a node's outputs depend on the elements of this input.
+bool is_shape_input(const Node& node, std::size_t index);
+
 /// For each node, whether it is shape arithmetic: its result follows from shapes and constants
 /// alone, and is needed to know a shape. It is evaluated while planning, and not on a backend.
 std::vector<bool> find_shape_arithmetic(const Graph& graph);

@@ -1,0 +1,102 @@
+#include "ops/control_flow.hpp"
+
+#include <optional>
+
+#include "base/errors.hpp"
+#include "graph/specialize.hpp"
+
+namespace pinnace::ops {
+namespace {
+
+/// All that two descriptions of one shape say, or nothing if they contradict each other.
+std::optional<Shape> unify(Shape a, const Shape& b) {
+  if (a.rank() != b.rank()) return std::nullopt;
+  for (std::size_t axis = 0; axis < a.rank(); ++axis) {
+    if (a[axis] == kUnknown) a[axis] = b[axis];
+    if (b[axis] != kUnknown && a[axis] != b[axis]) return std::nullopt;
+  }
+  return a;
+}
+
+bool has_same_elements(const TensorType& a, const TensorType& b) {
+  return a.dtype == b.dtype && a.quantization == b.quantization;
+}
+
+/// The types of the inputs from `first` on.
+std::vector<TensorType> argument_types(Operands inputs, std::size_t first) {
+  std::vector<TensorType> types;
+  for (std::size_t i = first; i < inputs.size(); ++i) types.push_back(*inputs[i].type);
+  return types;
+}
+
+std::vector<TensorType> result_types(const Graph& body, std::string_view role,
+                                     std::vector<TensorType> arguments) {
+  require(arguments.size() == body.inputs.size(), "{} takes {} inputs, but is given {}", role,
+          body.inputs.size(), arguments.size());
+  std::vector<Operand> operands;
+  for (TensorType& given : arguments) {
+    const TensorType& expected = body.type(body.inputs[operands.size()]);
+    const std::optional<Shape> shape = unify(given.shape, expected.shape);
+    require(shape && given.dtype == expected.dtype, "input {} of {} is {}, but it is given {}",
+            operands.size(), role, expected, given);
+    require(given.quantization == expected.quantization,
+            "input {} of {} is quantized unlike what it is given", operands.size(), role);
+    given.shape = *shape;
+    operands.push_back({&given});
+  }
+  const Graph special =
+      with_context([&] { return role; }, [&] { return specialize(body, operands); });
+  std::vector<TensorType> types;
+  for (const ValueId id : special.outputs) types.push_back(special.type(id));
+  return types;
+}
+
+void check_condition(const TensorType& type) {
+  const std::int64_t count = type.shape.element_count();
+  require(type.dtype == DataType::boolean && (count == 1 || count == kUnknown),
+          "the condition is {}, and not one bool", type);
+}
+
+/// The types of `a` and `b`, which share their memory and so have to agree.
+std::vector<TensorType> agreed_types(std::vector<TensorType> a, const std::vector<TensorType>& b,
+                                     std::string_view between) {
+  require(a.size() == b.size(), "the number of results changes from {} to {} between {}", a.size(),
+          b.size(), between);
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    require(has_same_elements(a[i], b[i]),
+            "result {} changes its type or quantization between {}, from {} to {}", i, between,
+            a[i], b[i]);
+    const std::optional<Shape> shape = unify(a[i].shape, b[i].shape);
+    if (!shape) {
+      fail(ErrorCode::unsupported,
+           "result {} changes its shape from {} to {} between {}, which is not supported", i,
+           a[i].shape, b[i].shape, between);
+    }
+    a[i].shape = *shape;
+  }
+  return a;
+}
+
+}  // namespace
+
+std::vector<TensorType> If::infer(const Inference& inference) const {
+  check_condition(*inference.inputs[0].type);
+  const std::vector<TensorType> arguments = argument_types(inference.inputs, 1);
+  std::vector<TensorType> if_true =
+      result_types(*inference.bodies[0], "the first branch", arguments);
+  const std::vector<TensorType> if_false =
+      result_types(*inference.bodies[1], "the second branch", arguments);
+  return agreed_types(std::move(if_true), if_false, "the branches");
+}
+
+std::vector<TensorType> While::infer(const Inference& inference) const {
+  const std::vector<TensorType> carried = argument_types(inference.inputs, 0);
+  const std::vector<TensorType> condition =
+      result_types(*inference.bodies[0], "the condition", carried);
+  require(condition.size() == 1, "the condition has {} outputs, and not 1", condition.size());
+  check_condition(condition.front());
+  return agreed_types(carried, result_types(*inference.bodies[1], "the body", carried),
+                      "iterations");
+}
+
+}  // namespace pinnace::ops

@@ -1,0 +1,124 @@
+#include "runtime/bindings.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/bytes.hpp"
+#include "base/errors.hpp"
+#include "base/sizes.hpp"
+#include "graph/type_check.hpp"
+
+namespace pinnace {
+namespace {
+
+std::uintptr_t address_of(const void* data) { return reinterpret_cast<std::uintptr_t>(data); }
+
+void check_count(std::string_view what, std::size_t expected, std::size_t given) {
+  if (given == expected) return;
+  fail(ErrorCode::invalid_argument, "expected {} {}{}, but got {}", expected, what,
+       expected == 1 ? "" : "s", given);
+}
+
+}  // namespace
+
+std::string Bindings::Port::describe() const {
+  return fmt::format("{} '{}'", is_output ? "output" : "input", info->name);
+}
+
+void Bindings::Port::check(const TensorView& given, const Shape& expected) const {
+  if (given.dtype == info->type.dtype && fits(given.shape, expected)) return;
+  fail(ErrorCode::invalid_argument, "{}: expected {}{}, but got {}{}", describe(), info->type.dtype,
+       expected, given.dtype, given.shape);
+}
+
+bool Bindings::Port::needs_staging(const void* data) const {
+  if (data != nullptr) return (address_of(data) & (size_of(info->type.dtype) - 1)) != 0;
+  if (bytes != 0) fail(ErrorCode::invalid_argument, "{}: its data is null", describe());
+  return true;
+}
+
+Bindings::Bindings(const Model& model)
+    : input_pointers_(model.inputs().size()), output_pointers_(model.outputs().size()) {
+  for (const TensorInfo& info : model.inputs()) inputs_.push_back({&info, false});
+  for (const TensorInfo& info : model.outputs()) outputs_.push_back({&info, true});
+  ranges_.reserve(inputs_.size() + outputs_.size());
+}
+
+void Bindings::check_inputs(std::span<const TensorView> inputs) const {
+  check_count("input", inputs_.size(), inputs.size());
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    inputs_[i].check(inputs[i], inputs_[i].info->type.shape);
+  }
+}
+
+void Bindings::check_input_shapes(std::span<const Shape> shapes) const {
+  check_count("input", inputs_.size(), shapes.size());
+  for (std::size_t i = 0; i < shapes.size(); ++i) {
+    const TensorType& type = inputs_[i].info->type;
+    inputs_[i].check({type.dtype, shapes[i]}, type.shape);
+    with_context([&] { return inputs_[i].describe(); }, [&] { byte_size(type.dtype, shapes[i]); });
+  }
+}
+
+std::size_t Bindings::resize(std::span<const Shape> input_shapes,
+                             std::span<const Shape> output_shapes, std::size_t workspace_bytes) {
+  std::size_t end = round_up(workspace_bytes, kAlignment);
+  const auto resize_port = [&](Port& port, const Shape& shape) {
+    port.shape = shape;
+    port.bytes = byte_size(port.info->type.dtype, shape);
+    port.staging_offset = end;
+    if (size_of(port.info->type.dtype) == 1) return;
+    if (__builtin_add_overflow(end, round_up(port.bytes, kAlignment), &end)) throw std::bad_alloc();
+  };
+  for (std::size_t i = 0; i < inputs_.size(); ++i) resize_port(inputs_[i], input_shapes[i]);
+  for (std::size_t i = 0; i < outputs_.size(); ++i) resize_port(outputs_[i], output_shapes[i]);
+  return end;
+}
+
+Buffers Bindings::bind(std::span<const TensorView> inputs,
+                       std::span<const MutableTensorView> outputs, std::byte* arena) {
+  check_count("output", outputs_.size(), outputs.size());
+  ranges_.clear();
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const Port& port = inputs_[i];
+    const void* data = inputs[i].data;
+    if (port.bytes != 0) ranges_.push_back({address_of(data), &port});
+    if (port.needs_staging(data)) {
+      std::copy_n(static_cast<const std::byte*>(data), port.bytes, arena + port.staging_offset);
+      data = arena + port.staging_offset;
+    }
+    input_pointers_[i] = data;
+  }
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const Port& port = outputs_[i];
+    void* data = outputs[i].data;
+    port.check(outputs[i], port.shape);
+    if (port.bytes != 0) ranges_.push_back({address_of(data), &port});
+    output_pointers_[i] = port.needs_staging(data) ? arena + port.staging_offset : data;
+  }
+  check_overlaps();
+  return {input_pointers_, output_pointers_, arena};
+}
+
+void Bindings::finish(std::span<const MutableTensorView> outputs) const {
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    if (output_pointers_[i] == outputs[i].data || outputs_[i].bytes == 0) continue;
+    std::memcpy(outputs[i].data, output_pointers_[i], outputs_[i].bytes);
+  }
+}
+
+void Bindings::check_overlaps() {
+  // Until a clash only inputs overlap, so a range can clash only if it meets the furthest so far.
+  std::ranges::sort(ranges_, {}, &Range::begin);
+  const Range* furthest = nullptr;
+  for (const Range& range : ranges_) {
+    if (furthest != nullptr && range.begin < furthest->end() &&
+        (range.port->is_output || furthest->port->is_output)) {
+      fail(ErrorCode::invalid_argument, "the buffers of {} and {} overlap",
+           furthest->port->describe(), range.port->describe());
+    }
+    if (furthest == nullptr || range.end() > furthest->end()) furthest = &range;
+  }
+}
+
+}  // namespace pinnace

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "runtime/stage.hpp"
+
+namespace pinnace {
+
+/// The part of a plan's steps that a plan within it makes up.
+class StepRange {
+ public:
+  StepRange() = default;
+
+  /// The steps of `plan`, which come straight after those of `before`.
+  StepRange(const StepRange& before, const Plan& plan)
+      : first_(before.first_ + before.count_), count_(plan.steps().size()) {}
+
+  /// `outer`, with the times of these steps alone.
+  RunContext narrow(const RunContext& outer) const {
+    RunContext inner = outer;
+    if (!outer.step_times.empty()) inner.step_times = outer.step_times.subspan(first_, count_);
+    return inner;
+  }
+
+ private:
+  std::size_t first_ = 0;
+  std::size_t count_ = 0;
+};
+
+/// The stages of a graph, planned for one set of input shapes. Its workspace holds the values that
+/// pass between them, and the workspace of each for as long as that one runs.
+class GraphPlan final : public Plan {
+ public:
+  /// `graph` is the one that `groups` were cut from, specialized for the shapes.
+  GraphPlan(const Graph& graph, std::span<const CompiledGroup> groups, std::size_t threads);
+
+  std::size_t workspace_bytes() const override { return workspace_bytes_; }
+  std::size_t useful_threads() const override;
+  std::vector<StepInfo> steps() const override;
+  void run(const Buffers& buffers, const RunContext& context) const override;
+
+  const std::vector<Shape>& output_shapes() const { return output_shapes_; }
+
+ private:
+  /// Its scratch starts with the pointers to its inputs and outputs, and its workspace follows.
+  struct Call {
+    std::unique_ptr<const Plan> plan;
+    std::string_view backend;
+    StepRange steps;
+    std::size_t pointer_bytes = 0;
+    std::size_t scratch_offset = 0;
+    std::vector<Location> inputs;
+    std::vector<Location> outputs;
+  };
+
+  /// For an output that no stage writes: an input, a constant, or a value that is listed twice.
+  struct Copy {
+    Location source;
+    std::size_t output;
+    std::size_t bytes;
+  };
+
+  std::vector<Call> calls_;
+  std::vector<Copy> copies_;
+  std::vector<Bytes> constants_;  ///< Keeps the results of shape arithmetic alive.
+  std::vector<Shape> output_shapes_;
+  std::size_t workspace_bytes_ = 0;
+};
+
+}  // namespace pinnace

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "runtime/graph_plan.hpp"
+#include "runtime/stage.hpp"
+
+namespace pinnace {
+
+/// A graph whose nodes are placed, grouped and compiled: a model's main graph, a body, or a
+/// partition that its first backend gave up. Any number of threads may plan it.
+class PlacedGraph {
+ public:
+  /// Fails with `unsupported` if no backend of `target` accepts a node.
+  PlacedGraph(Body graph, const Target& target);
+
+  /// As CompiledPartition::plan.
+  std::unique_ptr<const GraphPlan> plan(std::span<const Operand> inputs, std::size_t threads) const;
+
+  /// Where each node runs, as far as compiling and planning have shown.
+  std::vector<NodePlacement> placement() const;
+
+ private:
+  Body graph_;
+  std::vector<CompiledGroup> groups_;
+};
+
+}  // namespace pinnace
