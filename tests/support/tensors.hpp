@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "graph/graph.hpp"
-#include "pinnace/error.hpp"
 #include "pinnace/tensor.hpp"
+#include "support/errors.hpp"
 
 namespace pinnace::test {
 
@@ -50,12 +50,5 @@ std::vector<Tensor> evaluate(const Graph& graph, const std::vector<Tensor>& inpu
 
 /// The stored values of a tensor of any type but float16.
 std::vector<double> stored_values(const Tensor& tensor);
-
-/// Matches a callable that throws an Error with this code, and `part` in its message.
-inline auto fails_with(ErrorCode code, const std::string& part) {
-  using testing::Property;
-  return testing::Throws<Error>(testing::AllOf(Property(&Error::code, code),
-                                               Property(&Error::what, testing::HasSubstr(part))));
-}
 
 }  // namespace pinnace::test
