@@ -1,0 +1,58 @@
+#include "ops/table.hpp"
+
+#include <algorithm>
+
+#include "base/errors.hpp"
+#include "ops/arg_reduce.hpp"
+#include "ops/binary.hpp"
+#include "ops/cast.hpp"
+#include "ops/clamp.hpp"
+#include "ops/concatenate.hpp"
+#include "ops/convolution.hpp"
+#include "ops/depth_space.hpp"
+#include "ops/detection_post_process.hpp"
+#include "ops/fully_connected.hpp"
+#include "ops/gather.hpp"
+#include "ops/pad.hpp"
+#include "ops/pool.hpp"
+#include "ops/quantize.hpp"
+#include "ops/reduce.hpp"
+#include "ops/reshape.hpp"
+#include "ops/resize.hpp"
+#include "ops/shape_of.hpp"
+#include "ops/slice.hpp"
+#include "ops/softmax.hpp"
+#include "ops/transpose.hpp"
+#include "ops/transposed_convolution.hpp"
+#include "ops/unary.hpp"
+
+namespace pinnace::ops {
+
+std::span<const Operator> all_operators() {
+  static const auto kOperators = std::to_array<Operator>({
+      ArgReduce{},      Binary{},      Cast{},
+      Clamp{},          Concatenate{}, Convolution{},
+      DepthToSpace{},   Dequantize{},  DetectionPostProcess{},
+      FullyConnected{}, Gather{},      Pad{},
+      Pool{},           Quantize{},    Reduce{},
+      Reshape{},        Resize{},      ShapeOf{},
+      Slice{},          Softmax{},     SpaceToDepth{},
+      Squeeze{},        Transpose{},   TransposedConvolution{},
+      Unary{},          Unsqueeze{},
+  });
+  return kOperators;
+}
+
+Operator make_operator(std::string_view name, std::span<const Attribute> attributes) {
+  const std::span<const Operator> operators = all_operators();
+  const auto found = std::ranges::find(operators, name, &Operator::name);
+  if (found == operators.end()) {
+    std::vector<std::string_view> names(operators.size());
+    std::ranges::transform(operators, names.begin(), &Operator::name);
+    fail(ErrorCode::invalid_argument, "there is no operator '{}'; there are: {}", name,
+         join(names));
+  }
+  return found->with(attributes);
+}
+
+}  // namespace pinnace::ops
