@@ -72,24 +72,18 @@ std::int64_t class_count(const NodePlacement& detector) {
   return std::get<std::int64_t>(found->value);
 }
 
-/// The detector's outputs, in the operator's order, which converters often do not keep.
-std::vector<const Values*> detector_outputs(const NodePlacement& detector,
-                                            const std::vector<Values>& outputs) {
-  std::vector<const Values*> found;
-  for (const auto& position : detector.model_outputs) {
-    if (!position) fail("--labels needs the four results of {} as outputs", kDetectionOperator);
-    found.push_back(&outputs[*position]);
-  }
-  return found;
-}
-
 std::string describe_detections(const NodePlacement& detector, const std::vector<Values>& outputs,
                                 const std::string& labels_path, std::size_t top) {
   const auto labels = read_labels(labels_path, class_count(detector), Background::excluded);
-  const auto results = detector_outputs(detector, outputs);
-  const std::vector<double>& boxes = results[0]->reals;
-  const std::vector<double>& classes = results[1]->reals;
-  const std::vector<double>& scores = results[2]->reals;
+  // Converters often list the outputs in another order than the operator's.
+  const auto result = [&](std::size_t index) -> const std::vector<double>& {
+    const auto position = detector.model_outputs.at(index);
+    if (!position) fail("--labels needs the detector's boxes, classes and scores as outputs");
+    return outputs[*position].reals;
+  };
+  const std::vector<double>& boxes = result(0);
+  const std::vector<double>& classes = result(1);
+  const std::vector<double>& scores = result(2);
 
   std::vector<Row> rows{{"score", "left", "top", "right", "bottom", "class", "label"}};
   for (const std::size_t i : largest(scores, scores.size())) {

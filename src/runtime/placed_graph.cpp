@@ -36,6 +36,15 @@ std::unique_ptr<const Stage> compile_runtime_node(const Node& node, const Target
   });
 }
 
+std::vector<std::optional<std::size_t>> output_positions(const Graph& graph, const Node& node) {
+  std::vector<std::optional<std::size_t>> positions(node.outputs.size());
+  for (std::size_t i = 0; i < positions.size(); ++i) {
+    const auto found = std::ranges::find(graph.outputs, node.outputs[i]);
+    if (found != graph.outputs.end()) positions[i] = found - graph.outputs.begin();
+  }
+  return positions;
+}
+
 }  // namespace
 
 PlacedGraph::PlacedGraph(Body graph, const Target& target) : graph_(std::move(graph)) {
@@ -77,6 +86,10 @@ std::vector<NodePlacement> PlacedGraph::placement() const {
   std::vector<NodePlacement> all;
   for (std::size_t i = 0; i < by_node.size(); ++i) {
     if (by_node[i].empty()) all.push_back(placed_in_runtime(graph_->nodes[i]));
+    // The entries after the node's own are those of its bodies, whose outputs are not the model's.
+    for (NodePlacement& entry : by_node[i]) std::ranges::fill(entry.model_outputs, std::nullopt);
+    by_node[i].front().attributes = graph_->nodes[i].op.attributes();
+    by_node[i].front().model_outputs = output_positions(*graph_, graph_->nodes[i]);
     std::ranges::move(by_node[i], std::back_inserter(all));
   }
   return all;
