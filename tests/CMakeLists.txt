@@ -7,7 +7,7 @@ add_compile_options(-O0)
 function(pinnace_add_test name)
   add_executable(${name}_test ${ARGN})
   target_link_libraries(${name}_test PRIVATE pinnace_test_support GTest::gmock_main)
-  add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
+  add_test(NAME ${name} COMMAND ${name}_test)
 endfunction()
 
 foreach(folder support base graph ops formats model passes memory backends runtime cli)

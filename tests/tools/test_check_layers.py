@@ -1,0 +1,40 @@
+import pytest
+from check_layers import violations
+
+LAYERS = ["base", "graph", "backends/reference", "backends/cpu", "runtime"]
+FOLDERS = ["include/pinnace", "cli", "src/backends/cpu/kernels", *(f"src/{n}" for n in LAYERS)]
+
+
+@pytest.mark.parametrize(
+    ("folder", "include", "is_allowed"),
+    [
+        ("src/graph", '"base/a.hpp"', True),
+        ("src/graph", "<vector>", True),
+        ("src/base", '"graph/a.hpp"', False),
+        ("src/base", "<graph/a.hpp>", False),
+        ("src/base", '"../graph/a.hpp"', False),
+        ("src/runtime", '"backends/cpu/a.hpp"', True),
+        ("src/backends/cpu", '"backends/reference/a.hpp"', False),
+        ("src/backends/cpu", '"backends/cpu/kernels/a.hpp"', True),
+        ("src/backends/cpu/kernels", '"base/a.hpp"', True),
+        ("src/backends/cpu/kernels", '"graph/a.hpp"', False),
+        ("src/backends/cpu/kernels", '"backends/cpu/a.hpp"', False),
+        ("src/unlisted", "<vector>", False),
+        ("cli", '"pinnace/a.hpp"', True),
+        ("cli", '"a.hpp"', True),
+        ("cli", '"base/a.hpp"', False),
+        ("examples", '"../src/base/a.hpp"', False),
+        ("include/pinnace", '"base/a.hpp"', False),
+    ],
+)
+def test_direction(tmp_path, folder, include, is_allowed):
+    for name in {*FOLDERS, folder}:
+        (tmp_path / name).mkdir(parents=True, exist_ok=True)
+    for name in FOLDERS:
+        (tmp_path / name / "a.hpp").touch()
+    listing = "".join(f"add_subdirectory({layer})\n" for layer in LAYERS)
+    (tmp_path / "src/CMakeLists.txt").write_text(listing)
+    (tmp_path / folder / "user.cpp").write_text(f"#include {include}\n")
+
+    blamed = [message.split(":")[0] for message in violations(tmp_path)]
+    assert blamed == ([] if is_allowed else [f"{folder}/user.cpp"])
