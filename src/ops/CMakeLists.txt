@@ -5,6 +5,7 @@ target_sources(pinnace_objects PRIVATE
   cast.cpp
   clamp.cpp
   concatenate.cpp
+  control_flow.cpp
   convolution.cpp
   depth_space.cpp
   detection_post_process.cpp
@@ -28,6 +29,7 @@ target_sources(pinnace_objects PRIVATE
   transpose.cpp
   transposed_convolution.cpp
   unary.cpp
+  variable.cpp
   weighted_sum.cpp
   window.cpp
 )

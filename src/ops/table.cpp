@@ -8,6 +8,7 @@
 #include "ops/cast.hpp"
 #include "ops/clamp.hpp"
 #include "ops/concatenate.hpp"
+#include "ops/control_flow.hpp"
 #include "ops/convolution.hpp"
 #include "ops/depth_space.hpp"
 #include "ops/detection_post_process.hpp"
@@ -25,20 +26,42 @@
 #include "ops/transpose.hpp"
 #include "ops/transposed_convolution.hpp"
 #include "ops/unary.hpp"
+#include "ops/variable.hpp"
 
 namespace pinnace::ops {
 
 std::span<const Operator> all_operators() {
   static const auto kOperators = std::to_array<Operator>({
-      ArgReduce{},      Binary{},      Cast{},
-      Clamp{},          Concatenate{}, Convolution{},
-      DepthToSpace{},   Dequantize{},  DetectionPostProcess{},
-      FullyConnected{}, Gather{},      Pad{},
-      Pool{},           Quantize{},    Reduce{},
-      Reshape{},        Resize{},      ShapeOf{},
-      Slice{},          Softmax{},     SpaceToDepth{},
-      Squeeze{},        Transpose{},   TransposedConvolution{},
-      Unary{},          Unsqueeze{},
+      ArgReduce{},
+      AssignVariable{},
+      Binary{},
+      Cast{},
+      Clamp{},
+      Concatenate{},
+      Convolution{},
+      DepthToSpace{},
+      Dequantize{},
+      DetectionPostProcess{},
+      FullyConnected{},
+      Gather{},
+      If{},
+      Pad{},
+      Pool{},
+      Quantize{},
+      ReadVariable{},
+      Reduce{},
+      Reshape{},
+      Resize{},
+      ShapeOf{},
+      Slice{},
+      Softmax{},
+      SpaceToDepth{},
+      Squeeze{},
+      Transpose{},
+      TransposedConvolution{},
+      Unary{},
+      Unsqueeze{},
+      While{},
   });
   return kOperators;
 }
