@@ -36,12 +36,10 @@ std::unique_ptr<const Stage> compile_runtime_node(const Node& node, const Target
   });
 }
 
-std::vector<std::optional<std::size_t>> output_positions(const Graph& graph, const Node& node) {
-  std::vector<std::optional<std::size_t>> positions(node.outputs.size());
-  for (std::size_t i = 0; i < positions.size(); ++i) {
-    const auto found = std::ranges::find(graph.outputs, node.outputs[i]);
-    if (found != graph.outputs.end()) positions[i] = found - graph.outputs.begin();
-  }
+/// For each value, its first position among the graph's outputs.
+std::vector<std::optional<std::size_t>> output_positions(const Graph& graph) {
+  std::vector<std::optional<std::size_t>> positions(graph.values.size());
+  for (std::size_t i = graph.outputs.size(); i-- > 0;) positions[graph.outputs[i]] = i;
   return positions;
 }
 
@@ -83,14 +81,19 @@ std::vector<NodePlacement> PlacedGraph::placement() const {
       by_node[group.nodes[std::min(i, group.nodes.size() - 1)]].push_back(std::move(entries[i]));
     }
   }
+  const std::vector<std::optional<std::size_t>> positions = output_positions(*graph_);
   std::vector<NodePlacement> all;
   for (std::size_t i = 0; i < by_node.size(); ++i) {
-    if (by_node[i].empty()) all.push_back(placed_in_runtime(graph_->nodes[i]));
+    const Node& node = graph_->nodes[i];
+    std::vector<NodePlacement>& entries = by_node[i];
+    if (entries.empty()) entries.push_back(placed_in_runtime(node));
     // The entries after the node's own are those of its bodies, whose outputs are not the model's.
-    for (NodePlacement& entry : by_node[i]) std::ranges::fill(entry.model_outputs, std::nullopt);
-    by_node[i].front().attributes = graph_->nodes[i].op.attributes();
-    by_node[i].front().model_outputs = output_positions(*graph_, graph_->nodes[i]);
-    std::ranges::move(by_node[i], std::back_inserter(all));
+    for (NodePlacement& entry : entries) std::ranges::fill(entry.model_outputs, std::nullopt);
+    NodePlacement& own = entries.front();
+    own.attributes = node.op.attributes();
+    own.model_outputs.clear();
+    for (const ValueId id : node.outputs) own.model_outputs.push_back(positions[id]);
+    std::ranges::move(entries, std::back_inserter(all));
   }
   return all;
 }
