@@ -83,7 +83,7 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   add_input_flags(run, arguments);
   add_text(run, "--output-dir", arguments.output_dir, "DIR",
            "Write output_0.npy, output_1.npy, ... here");
-  add_text(run, "--labels", arguments.labels, "FILE", "Print results by class name, one a line");
+  add_text(run, "--labels", arguments.labels, "FILE", "Name the results from this list of classes");
   add_count(run, "--top", arguments.top, 1, kMostRepeats, "How many results to name (default: 5)");
   run.get_option("--top")->needs("--labels");
 

@@ -39,6 +39,11 @@ constexpr stbi_io_callbacks kReadSource{
     .eof = [](void* user) { return static_cast<Source*>(user)->rest.empty() ? 1 : 0; },
 };
 
+std::string_view last_fault() {
+  const char* reason = stbi_failure_reason();
+  return reason != nullptr ? reason : "it is damaged";
+}
+
 void check_size(std::string_view bytes) {
   Source source{bytes};
   int width = 0;
@@ -63,11 +68,9 @@ Photo::Photo(std::string_view bytes) {
   rgba_.reset(stbi_load_from_callbacks(&kReadSource, &source, &stored_width_, &stored_height_,
                                        &channels, kRgba),
               stbi_image_free);
-  if (source.ran_out) fail("the photo is cut off");
-  if (!rgba_) {
-    const char* reason = stbi_failure_reason();
-    fail("cannot decode the photo: {}", reason != nullptr ? reason : "it is damaged");
-  }
+  const std::string_view fault = rgba_ ? "" : last_fault();
+  if (source.ran_out || fault == "outofdata") fail("the photo is cut off");
+  if (!rgba_) fail("cannot decode the photo: {}", fault);
   if (stored_width_ <= 0 || stored_height_ <= 0) fail("the photo has no pixels");
   if (is_jpeg(bytes)) orientation_ = jpeg_orientation(bytes);
   if (is_png(bytes)) orientation_ = png_orientation(bytes);

@@ -30,6 +30,12 @@ std::vector<std::size_t> largest(std::span<const double> values, std::size_t top
   return order;
 }
 
+/// Wide integers are the numbers of classes or tokens that a model has already picked.
+bool can_be_scores(const Tensor& output) {
+  return output.shape().rank() != 0 && !output.bytes().empty() &&
+         output.dtype() != DataType::int32 && output.dtype() != DataType::int64;
+}
+
 /// Outputs [..., classes]: a table for each item of the batch.
 std::string describe_classes(const Values& scores, const std::string& labels_path,
                              std::size_t top) {
@@ -110,7 +116,7 @@ std::string describe_predictions(const Program& program, const std::vector<Tenso
   for (const NodePlacement& node : program.placement()) {
     if (node.op == kDetectionOperator) return describe_detections(node, values, labels_path, top);
   }
-  if (values.size() != 1 || values[0].shape.rank() == 0 || values[0].reals.empty()) {
+  if (outputs.size() != 1 || !can_be_scores(outputs[0])) {
     fail("--labels needs one output of class scores, or a {} node; the outputs are {}",
          kDetectionOperator, join(types));
   }

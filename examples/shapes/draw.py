@@ -17,7 +17,8 @@ def polygon(x: Plane, y: Plane, sides: int) -> Plane:
 
 
 def bar(x: Plane, y: Plane) -> Plane:
-    return np.maximum(np.abs(x) - 1, np.abs(y) - 0.25)
+    outside: Plane = np.maximum(np.abs(x) - 1, np.abs(y) - 0.25)
+    return outside
 
 
 # Each gives about the distance from a point to the shape's edge, negative inside it.

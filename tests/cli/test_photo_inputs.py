@@ -1,0 +1,157 @@
+"""Photos as inputs. Pillow gives the expected pixels."""
+
+import struct
+
+import numpy as np
+import pytest
+from PIL import Image, ImageOps
+from support.command import error_of, input_flags, run_to_arrays
+from tiny_models import echo, tensor
+
+RAW = ["--mean", "0"]
+
+
+def noise(height, width, channels=3):
+    return np.random.default_rng(0).integers(0, 256, (height, width, channels), np.uint8)
+
+
+def saved(folder, image, kind="PNG", **options):
+    path = folder / "photo.dat"  # The content tells the format, and the name does not.
+    image.save(path, kind, **options)
+    return path
+
+
+def seen(folder, photo, source, *flags):
+    return run_to_arrays(folder, echo(folder, source), "--input", photo, *flags)[0]
+
+
+def seen_whole(folder, photo):
+    return seen(folder, photo, tensor("uint8", [-1, -1, -1, 3]))[0].astype(int)
+
+
+@pytest.mark.parametrize(
+    ("kind", "mode", "options"),
+    [
+        ("PNG", "RGB", {}),
+        ("PNG", "L", {}),
+        ("PNG", "P", {}),
+        ("PNG", "1", {}),
+        ("BMP", "RGB", {}),
+        ("BMP", "P", {}),
+        ("JPEG", "RGB", {"subsampling": 0}),
+        ("JPEG", "RGB", {"subsampling": 0, "progressive": True}),
+        ("JPEG", "L", {}),
+        ("JPEG", "CMYK", {"subsampling": 0}),
+    ],
+)
+def test_formats(tmp_path, kind, mode, options):
+    photo = saved(tmp_path, Image.fromarray(noise(9, 13)).convert(mode), kind, **options)
+    expected = np.array(Image.open(photo).convert("RGB"))
+    rounding = 3 if kind == "JPEG" else 0  # Decoders may round the inverse transform differently.
+    np.testing.assert_allclose(seen_whole(tmp_path, photo), expected, atol=rounding)
+
+
+def test_16_bits(tmp_path):
+    photo = saved(tmp_path, Image.fromarray(np.array([[0, 100 * 257, 65535]], np.uint16)))
+    assert seen_whole(tmp_path, photo).tolist() == [[[0] * 3, [100] * 3, [255] * 3]]
+
+
+def test_transparency_shows_white(tmp_path):
+    image = Image.fromarray(noise(5, 6, 4))
+    expected = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
+    np.testing.assert_allclose(seen_whole(tmp_path, saved(tmp_path, image)), expected, atol=1)
+
+
+@pytest.mark.parametrize("orientation", range(10))
+@pytest.mark.parametrize(("kind", "byte_order"), [("JPEG", "<"), ("JPEG", ">"), ("PNG", ">")])
+def test_exif_orientation(tmp_path, kind, byte_order, orientation):
+    exif = Image.Exif()
+    exif.endian = byte_order
+    exif.update({0x010F: "a camera", 0x0112: orientation})
+    photo = saved(tmp_path, Image.fromarray(noise(8, 12)), kind, exif=exif, subsampling=0)
+    expected = ImageOps.exif_transpose(Image.open(photo))
+    np.testing.assert_allclose(seen_whole(tmp_path, photo), expected, atol=3)
+
+
+@pytest.mark.parametrize("size", [(200, 301), (17, 23), (5, 4), (1, 1), (3, 90)])
+def test_resizing_is_pillows_antialiased_bilinear(tmp_path, size):
+    pixels = noise(*size)
+    planes = [Image.fromarray(pixels[..., c].astype(np.float32)) for c in range(3)]
+    expected = np.stack([plane.resize((20, 16), Image.BILINEAR) for plane in planes], axis=-1)
+    photo = saved(tmp_path, Image.fromarray(pixels))
+    got = seen(tmp_path, photo, tensor("float32", [1, 16, 20, 3]), *RAW)
+    np.testing.assert_allclose(got[0], expected, atol=1e-2)
+
+
+@pytest.mark.parametrize(
+    ("shape", "arrange"),
+    [
+        ([1, 3, 4, 5], lambda image: np.array(image).transpose(2, 0, 1)),
+        ([4, 5, 3], np.array),
+        ([1, 4, 5, 1], lambda image: np.array(image.convert("L"))),
+        ([1, 1, 4, 5], lambda image: np.array(image.convert("L"))),
+        ([1, 4, 5], lambda image: np.array(image.convert("L"))),
+    ],
+)
+def test_layouts(tmp_path, shape, arrange):
+    image = Image.fromarray(noise(4, 5))
+    got = seen(tmp_path, saved(tmp_path, image), tensor("float32", shape), *RAW)
+    np.testing.assert_allclose(got, arrange(image).reshape(shape), atol=0.51)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "quantization", "flags", "expected"),
+    [
+        ("float32", {}, [], [-1, -0.6, 1]),
+        ("float16", {}, [], [-1, -0.6, 1]),
+        ("uint8", {"scale": 1 / 128, "zero_point": 128}, [], [0, 51, 255]),
+        ("int8", {"scale": 1 / 255, "zero_point": -128}, [], [-128, -77, 127]),
+        ("int32", {}, [], [0, 51, 255]),
+        ("float32", {}, ["--std", "255"], [0, 0.2, 1]),
+        ("float32", {}, ["--mean", "-10,1,5", "--std", "2,5,10"], [5, 10, 25]),
+        ("int8", {"scale": 0.005, "zero_point": 3}, ["--std", "255"], [3, 43, 127]),
+    ],
+)
+def test_scaling(tmp_path, dtype, quantization, flags, expected):
+    photo = saved(tmp_path, Image.new("RGB", (3, 3), (0, 51, 255)))
+    got = seen(tmp_path, photo, tensor(dtype, [1, 1, 1, 3], **quantization), *flags)
+    np.testing.assert_allclose(got.ravel(), np.array(expected, dtype), atol=1e-6)
+
+
+@pytest.mark.parametrize("kind", ["PNG", "JPEG", "BMP"])
+@pytest.mark.parametrize("kept", [0.01, 0.5, 0.95])
+def test_a_cut_off_photo(tmp_path, kind, kept):
+    photo = saved(tmp_path, Image.fromarray(noise(30, 30)), kind)
+    photo.write_bytes(photo.read_bytes()[: int(kept * photo.stat().st_size)])
+    model = echo(tmp_path, tensor("uint8", [1, 8, 8, 3]))
+    assert "the photo is cut off" in error_of("run", model, "--input", photo)
+
+
+@pytest.mark.parametrize("height", [10_000, -10_000])
+def test_the_size_limit(tmp_path, height):
+    photo = saved(tmp_path, Image.new("RGB", (1, 1)), "BMP")
+    data = bytearray(photo.read_bytes())
+    struct.pack_into("<ii", data, 18, 20_000, height)
+    photo.write_bytes(data)
+    message = error_of("run", echo(tmp_path, tensor("uint8", [1, 8, 8, 3])), "--input", photo)
+    assert "20000 x 10000 pixels, and the limit is 128 million" in message
+
+
+@pytest.mark.parametrize(
+    ("shape", "flags", "cause"),
+    [
+        ([1, 10], [], "expected float32[1, 10], given a photo"),
+        ([2, 8, 8, 3], [], "expected float32[2, 8, 8, 3], given a photo"),
+        ([1, 8, 8, 4], [], "expected float32[1, 8, 8, 4], given a photo"),
+        ([1, 8, 8, 1], ["--mean", "1,2,3"], "has one channel"),
+    ],
+)
+def test_a_model_that_cannot_take_it(tmp_path, shape, flags, cause):
+    photo = saved(tmp_path, Image.new("RGB", (8, 8)))
+    model = echo(tmp_path, tensor("float32", shape))
+    assert cause in error_of("run", model, "--input", photo, *flags)
+
+
+def test_scaling_flags_are_not_ignored(tmp_path):
+    model = echo(tmp_path, tensor("float32", []))
+    assert "apply to photos" in error_of("run", model, *input_flags(tmp_path, np.float32(1)), *RAW)
