@@ -1,0 +1,1 @@
+pinnace_add_test(memory layout_test.cpp)

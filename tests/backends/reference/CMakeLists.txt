@@ -1,0 +1,1 @@
+pinnace_add_test(reference backend_test.cpp)

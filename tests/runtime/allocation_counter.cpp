@@ -1,0 +1,73 @@
+// operator new ends in malloc or aligned_alloc, so it is enough to watch the C library.
+
+#include "runtime/allocation_counter.hpp"
+
+#include <atomic>
+#include <cerrno>
+#include <cstdint>
+
+namespace {
+
+constinit std::atomic<std::size_t> allocations = 0;
+constinit std::atomic<std::size_t> refused_allocation = SIZE_MAX;
+
+/// Counts an allocation, and returns whether it may succeed.
+bool admit() { return allocations++ != refused_allocation; }
+
+}  // namespace
+
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+
+// A sanitizer has its own allocator, which calls this.
+extern "C" __attribute__((visibility("default"))) void __sanitizer_malloc_hook(
+    const volatile void* /*memory*/, std::size_t /*size*/) {
+  refused_allocation = SIZE_MAX;
+  admit();
+}
+
+#else
+
+// glibc lets a program replace these, and has second names for its own.
+#pragma GCC visibility push(default)
+extern "C" {
+void* __libc_malloc(std::size_t size);
+void* __libc_calloc(std::size_t count, std::size_t size);
+void* __libc_realloc(void* memory, std::size_t size);
+void* __libc_memalign(std::size_t alignment, std::size_t size);
+
+void* malloc(std::size_t size) noexcept { return admit() ? __libc_malloc(size) : nullptr; }
+void* calloc(std::size_t count, std::size_t size) noexcept {
+  return admit() ? __libc_calloc(count, size) : nullptr;
+}
+void* realloc(void* memory, std::size_t size) noexcept {
+  return admit() ? __libc_realloc(memory, size) : nullptr;
+}
+void* aligned_alloc(std::size_t alignment, std::size_t size) noexcept {
+  return admit() ? __libc_memalign(alignment, size) : nullptr;
+}
+int posix_memalign(void** memory, std::size_t alignment, std::size_t size) noexcept {
+  *memory = aligned_alloc(alignment, size);
+  return *memory != nullptr ? 0 : ENOMEM;
+}
+}
+#pragma GCC visibility pop
+
+#endif
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+
+namespace pinnace::test {
+
+std::size_t count_allocations(FunctionRef<void()> work) {
+  const std::size_t before = allocations;
+  work();
+  return allocations - before;
+}
+
+bool refuse_allocation(std::size_t successes, FunctionRef<void()> work) {
+  refused_allocation = allocations + successes;
+  work();
+  return refused_allocation.exchange(SIZE_MAX) < allocations;
+}
+
+}  // namespace pinnace::test
