@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <gtest/gtest.h>
 #include <poll.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -23,12 +24,6 @@
 
 namespace pinnace {
 namespace {
-
-#if defined(__SANITIZE_THREAD__)
-constexpr bool kCanStartThreadsAfterFork = false;
-#else
-constexpr bool kCanStartThreadsAfterFork = true;
-#endif
 
 void wait_until(FunctionRef<bool()> condition) {
   while (!condition()) std::this_thread::yield();
@@ -64,6 +59,20 @@ bool holds_in_child(FunctionRef<bool()> check) {
   int status = -1;
   waitpid(child, &status, 0);
   return status == 0;
+}
+
+/// Starts some workers, and returns whether a forked child could then start a thread of its own.
+/// ThreadSanitizer and qemu-user 7 end a child that tries.
+bool can_fork_with_workers() {
+  pool_workers(2);
+  return holds_in_child([]() -> bool {
+    const rlimit no_core_dump{};
+    setrlimit(RLIMIT_CORE, &no_core_dump);
+    close(STDOUT_FILENO);
+    close(STDERR_FILENO);
+    std::thread([] {}).join();
+    std::_Exit(0);  // Leaves the pool's exit for the tests to judge.
+  });
 }
 
 TEST(Team, RunsEachTaskOnce) {
@@ -141,7 +150,7 @@ TEST(Team, ALateWorkerCannotTakeAnotherTeamsTask) {
 }
 
 TEST(Team, GetsNewWorkersAfterAFork) {
-  if (!kCanStartThreadsAfterFork) GTEST_SKIP() << "ThreadSanitizer forbids this";
+  if (!can_fork_with_workers()) GTEST_SKIP() << "no thread can start after a fork here";
   {
     const Team in_parent(3);
   }
@@ -154,7 +163,7 @@ TEST(Team, GetsNewWorkersAfterAFork) {
 
 #if defined(__GLIBC__) && defined(__LP64__)
 TEST(Team, IsSmallerWhenThreadsCannotStart) {
-  if (!kCanStartThreadsAfterFork) GTEST_SKIP() << "ThreadSanitizer forbids this";
+  if (!can_fork_with_workers()) GTEST_SKIP() << "no thread can start after a fork here";
   EXPECT_TRUE(holds_in_child([] {
     pthread_attr_t impossible;
     pthread_attr_init(&impossible);
