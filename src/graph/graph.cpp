@@ -35,6 +35,7 @@ ValueId Graph::add_constant(std::string name, TensorType type, Bytes data) {
 }
 
 const Node& Graph::add_node(Node node, std::span<const Quantization> declared) {
+  check_nesting(node);
   std::vector<TensorType> types = infer_outputs(node, operands(node), declared);
   const std::string name = node.name();
   node.outputs.clear();

@@ -50,6 +50,21 @@ void check_arity(const Node& node, std::span<const Operand> inputs) {
           node.bodies.size());
 }
 
+void measure_bodies(const Node& node, std::size_t depth, std::size_t& size) {
+  for (const Body& body : node.bodies) {
+    require(body != nullptr, "a body is missing");
+    if (depth > kMaxBodyDepth) {
+      fail(ErrorCode::limit_exceeded, "its bodies nest past the limit of {} levels", kMaxBodyDepth);
+    }
+    size += 1 + body->values.size() + body->nodes.size();
+    if (size > kMaxBodySize) {
+      fail(ErrorCode::limit_exceeded, "its bodies expand past the limit of {} tensors and nodes",
+           kMaxBodySize);
+    }
+    for (const Node& inner : body->nodes) measure_bodies(inner, depth + 1, size);
+  }
+}
+
 }  // namespace
 
 bool is_integer(DataType dtype) {
@@ -85,6 +100,11 @@ void check_value(const Value& value) {
     require(value.constant.size() == byte_size(value.type), "{} takes {} bytes, but there are {}",
             value.type, byte_size(value.type), value.constant.size());
   });
+}
+
+void check_nesting(const Node& node) {
+  std::size_t size = 0;
+  with_context([&] { return node.describe(); }, [&] { measure_bodies(node, 1, size); });
 }
 
 std::vector<TensorType> infer_outputs(const Node& node, std::span<const Operand> inputs,

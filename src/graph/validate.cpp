@@ -95,37 +95,24 @@ class GraphChecker {
   /// Without `variables`, the graphs may name any.
   explicit GraphChecker(const Variables* variables = nullptr) : variables_(variables) {}
 
-  /// Checks a graph that lies `depth` bodies deep, and returns how many more nest within it.
-  std::size_t check(const Graph& graph, std::size_t depth = 0) {
-    const auto seen = heights_.find(&graph);
-    const bool is_new = seen == heights_.end();
-    if (depth + (is_new ? 0 : seen->second) > kMaxBodyDepth) {
-      fail(ErrorCode::limit_exceeded, "bodies nest past the limit of {} levels", kMaxBodyDepth);
-    }
-    if (!is_new) return seen->second;
-
+  void check(const Graph& graph) {
+    if (!checked_.insert(&graph).second) return;
     for (const Value& value : graph.values) check_stored_value(value);
     check_wiring(graph);
-    std::size_t height = 0;
     for (const Node& node : graph.nodes) {
-      height = std::max(height, check_bodies(node, depth));
+      check_bodies(node);
       check_output_types(graph, node);
       if (variables_ != nullptr && node.op.role() == Role::state) check_variable(graph, node);
     }
-    return heights_[&graph] = height;
   }
 
  private:
-  std::size_t check_bodies(const Node& node, std::size_t depth) {
-    std::size_t height = 0;
+  void check_bodies(const Node& node) {
+    check_nesting(node);
     for (std::size_t i = 0; i < node.bodies.size(); ++i) {
       const auto describe = [&] { return fmt::format("{}, body {}", node.describe(), i); };
-      with_context(describe, [&] {
-        require(node.bodies[i] != nullptr, "it is missing");
-        height = std::max(height, 1 + check(*node.bodies[i], depth + 1));
-      });
+      with_context(describe, [&] { check(*node.bodies[i]); });
     }
-    return height;
   }
 
   void check_variable(const Graph& graph, const Node& node) const {
@@ -136,9 +123,7 @@ class GraphChecker {
   }
 
   const Variables* variables_;
-
-  /// A body that many nodes share is checked once.
-  std::unordered_map<const Graph*, std::size_t> heights_;
+  std::unordered_set<const Graph*> checked_;  ///< Nodes and entry points may share a graph.
 };
 
 Variables check_variables(const Module& module) {

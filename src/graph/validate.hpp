@@ -1,14 +1,10 @@
 #pragma once
 
-#include <cstddef>
 #include <string>
 
 #include "graph/module.hpp"
 
 namespace pinnace {
-
-/// How deep bodies may nest. It bounds the recursion of all code that walks them.
-inline constexpr std::size_t kMaxBodyDepth = 32;
 
 /// Checks a graph and its bodies, whatever made them: indices, order (and so cycles), that each
 /// value has one source, arity, types, attributes, buffer sizes and quantization. Passes and

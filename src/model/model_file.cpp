@@ -1,5 +1,6 @@
 #include "model/model_file.hpp"
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 
@@ -48,8 +49,10 @@ Module import_model_file(const Bytes& file) {
   if (starts_as_onnx(text)) {
     fail(ErrorCode::unsupported, "it looks like an ONNX model, and only TFLite models can be read");
   }
+  // Web pages often begin with blank lines.
+  const std::string_view start = text.substr(std::min(text.find_first_not_of("\r\n"), text.size()));
   for (const auto& [prefix, description] : kLookalikes) {
-    require(!text.starts_with(prefix), "it is not a TFLite model, but {}", description);
+    require(!start.starts_with(prefix), "it is not a TFLite model, but {}", description);
   }
   fail(ErrorCode::invalid_model, "it is not a TFLite model: bytes 4 to 7 are not 'TFL3'");
 }

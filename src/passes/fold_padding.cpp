@@ -68,17 +68,8 @@ std::optional<ops::Window> with_given_pads(const ops::Convolution& convolution, 
   return window;
 }
 
-bool is_valid(const Graph& graph, const Node& node) {
-  try {
-    reinfer_outputs(graph, node);
-    return true;
-  } catch (const Error&) {
-    return false;
-  }
-}
-
 /// The convolution that does the work of both nodes, if there is one.
-std::optional<Operator> fused(const Graph& graph, const Node& pad, const Node& node) {
+std::optional<Operator> fused(const Graph& graph, const Node& pad, const Node& node) try {
   const std::vector<Operand> pad_inputs = graph.operands(pad);
   if (!adds_spatial_zeros({pad_inputs})) return std::nullopt;
   ops::Convolution convolution = *node.op.as<ops::Convolution>();
@@ -91,10 +82,12 @@ std::optional<Operator> fused(const Graph& graph, const Node& pad, const Node& n
   }
   convolution.window = std::move(*window);
 
-  // The sum of the pads may be past what a convolution accepts.
   Node trial{.op = std::move(convolution), .inputs = node.inputs, .outputs = node.outputs};
   trial.inputs[0] = pad.inputs[0];
-  return is_valid(graph, trial) ? std::optional(trial.op) : std::nullopt;
+  reinfer_outputs(graph, trial);
+  return trial.op;
+} catch (const Error&) {
+  return std::nullopt;  // The sum of the pads is past what a convolution accepts.
 }
 
 }  // namespace

@@ -39,6 +39,7 @@ void fold_bias(Graph& graph);
 
 /// Stores quantized uint8 values as int8, with zero points 128 lower, and converts at the graph's
 /// edges. Afterwards only Quantize, Dequantize and nodes that need the stored value touch them.
+/// An average Pool or a Resize that rounds ties away from a stored 0 may then differ by one step.
 void uint8_to_int8(Graph& graph);
 
 }  // namespace pinnace::passes
