@@ -1,0 +1,1 @@
+pinnace_add_test(graph graph_test.cpp validate_test.cpp)

@@ -25,21 +25,20 @@ inline ValueId add_negate(Graph& graph, ValueId x, std::string name = "negate") 
   return graph.add(ops::Unary{.kind = ops::Unary::Kind::negate}, {x}, std::move(name));
 }
 
-/// A graph with `body` as both branches of an If. Both take a boolean and return it.
-inline Graph if_around(Graph body) {
-  const Body shared = std::make_shared<const Graph>(std::move(body));
-  Graph graph;
-  const ValueId flag = graph.add_input("flag", {DataType::boolean, {}});
-  const Node branch{
-      .op = ops::If{}, .inputs = {flag, flag}, .origins = {"if"}, .bodies = {shared, shared}};
-  graph.outputs = graph.add_node(branch).outputs;
-  return graph;
-}
-
-/// The innermost body for `if_around`: it returns its one input, a boolean.
+/// A graph that returns its one input, a boolean.
 inline Graph flag_body() {
   Graph graph;
   graph.outputs = {graph.add_input("flag", {DataType::boolean, {}})};
+  return graph;
+}
+
+/// A graph with `body` as both branches of an If. Each takes a boolean and returns one.
+inline Graph if_around(Graph body) {
+  const Body shared = std::make_shared<const Graph>(std::move(body));
+  Graph graph = flag_body();
+  const Node branch{
+      .op = ops::If{}, .inputs = {0, 0}, .origins = {"if"}, .bodies = {shared, shared}};
+  graph.outputs = graph.add_node(branch).outputs;
   return graph;
 }
 
