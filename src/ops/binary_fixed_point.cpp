@@ -26,8 +26,8 @@ FixedPointBinary::FixedPointBinary(Kind kind, float a_scale, float b_scale, floa
     }
     case Kind::divide: output_ = Multiplier::of(a_scale / (b_scale * output_scale)); break;
     default:
-      a_ = Multiplier::of(a_scale / output_scale);
-      output_ = Multiplier::of(a_scale * b_scale / output_scale);
+      a_ = Multiplier::of(double{a_scale} / output_scale);
+      output_ = Multiplier::of(double{a_scale} * b_scale / output_scale);
   }
 }
 

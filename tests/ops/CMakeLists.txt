@@ -1,0 +1,10 @@
+pinnace_add_test(ops
+  ../runtime/allocation_counter.cpp
+  arithmetic_test.cpp
+  cases.cpp
+  movement_test.cpp
+  spatial_test.cpp
+  table_test.cpp
+)
+target_compile_definitions(ops_test PRIVATE
+  PINNACE_OPERATORS_PAGE="${PROJECT_SOURCE_DIR}/docs/operators.md")
