@@ -1,4 +1,5 @@
 target_sources(pinnace_objects PRIVATE
+  fold_activations.cpp
   fold_bias.cpp
   fold_constants.cpp
   fold_padding.cpp
