@@ -37,4 +37,9 @@ constexpr T round_up(T a, T multiple) {
   return divide_up(a, multiple) * multiple;
 }
 
+/// Where share `index` begins when `total` things are dealt evenly into `shares`.
+constexpr std::size_t share_start(std::size_t total, std::size_t index, std::size_t shares) {
+  return static_cast<std::size_t>(std::uint64_t{total} * index / shares);
+}
+
 }  // namespace pinnace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backends/cpu/backend.hpp"
 #include "backends/reference/backend.hpp"
 #include "base/errors.hpp"
 
@@ -31,6 +32,7 @@ BackendInfo probe(const KnownBackend& backend) {
 
 std::vector<KnownBackend> built_in_backends() {
   return {
+      {"cpu", [] { return cpu::make_backend(); }},
       {"reference", reference::make_backend},
   };
 }

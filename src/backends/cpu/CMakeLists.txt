@@ -1,0 +1,22 @@
+target_sources(pinnace_objects PRIVATE
+  backend.cpp
+  isa.cpp
+  lowering/binary.cpp
+  lowering/channel_terms.cpp
+  lowering/convolution.cpp
+  lowering/depthwise.cpp
+  lowering/gemm_convolution.cpp
+  lowering/image.cpp
+  lowering/lowering.cpp
+  lowering/movement.cpp
+  lowering/packed_weights.cpp
+  lowering/pool.cpp
+  lowering/resize.cpp
+  lowering/rules.cpp
+  lowering/softmax.cpp
+  lowering/strided_copy.cpp
+  lowering/tail.cpp
+  lowering/unary.cpp
+  plan.cpp
+)
+add_subdirectory(kernels)

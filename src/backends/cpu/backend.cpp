@@ -1,0 +1,71 @@
+#include "backends/cpu/backend.hpp"
+
+#include <utility>
+
+#include "backends/cpu/isa.hpp"
+#include "backends/cpu/lowering/packed_weights.hpp"
+#include "backends/cpu/lowering/rules.hpp"
+#include "backends/cpu/plan.hpp"
+#include "base/text.hpp"
+#include "graph/specialize.hpp"
+#include "passes/passes.hpp"
+
+namespace pinnace::cpu {
+namespace {
+
+class CpuPartition final : public CompiledPartition {
+ public:
+  CpuPartition(Graph graph, const Kernels& kernels, const Grain& grain)
+      : graph_(std::move(graph)), kernels_(kernels), grain_(grain) {
+    passes::fold_padding(graph_);
+    passes::fold_scale(graph_);
+    passes::fold_bias(graph_);
+    passes::uint8_to_int8(graph_);
+  }
+
+  std::unique_ptr<const Plan> plan(std::span<const Operand> inputs,
+                                   std::size_t threads) const override {
+    Graph graph = specialize(graph_, inputs);
+    std::vector<Step> steps = lower(graph, kernels_, weights_, threads);
+    return make_plan(std::move(graph), std::move(steps), threads, grain_);
+  }
+
+ private:
+  Graph graph_;
+  const Kernels& kernels_;
+  Grain grain_;
+  mutable WeightCache weights_;
+};
+
+class CpuBackend final : public Backend {
+ public:
+  CpuBackend(const Kernels& kernels, const Grain& grain) : kernels_(kernels), grain_(grain) {}
+
+  std::string_view name() const override { return "cpu"; }
+
+  std::string description() const override {
+    return fmt::format("optimized kernels for {}", kernels_.isa);
+  }
+
+  std::optional<std::string> refusal(const Graph& graph, const Node& node) const override {
+    return find_objection(graph, node);
+  }
+
+  std::unique_ptr<const CompiledPartition> compile(Graph partition) const override {
+    return std::make_unique<CpuPartition>(std::move(partition), kernels_, grain_);
+  }
+
+ private:
+  const Kernels& kernels_;
+  Grain grain_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Backend> make_backend() { return make_backend(choose_kernels(), Grain{}); }
+
+std::shared_ptr<const Backend> make_backend(const Kernels& kernels, const Grain& grain) {
+  return std::make_shared<CpuBackend>(kernels, grain);
+}
+
+}  // namespace pinnace::cpu

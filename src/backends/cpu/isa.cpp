@@ -1,0 +1,85 @@
+#include "backends/cpu/isa.hpp"
+
+#include <cstdlib>
+#include <string_view>
+
+#include "base/errors.hpp"
+
+#if defined(__aarch64__)
+#include <sys/auxv.h>
+#endif
+
+#define PINNACE_DECLARE_ISA(isa) \
+  namespace isa {                \
+  extern const Kernels kKernels; \
+  }
+
+namespace pinnace::cpu {
+
+PINNACE_DECLARE_ISA(baseline)
+PINNACE_DECLARE_ISA(sse4)
+PINNACE_DECLARE_ISA(avx2)
+PINNACE_DECLARE_ISA(avx512)
+PINNACE_DECLARE_ISA(neon)
+PINNACE_DECLARE_ISA(neon_dot)
+
+namespace {
+
+struct InstructionSet {
+  const Kernels* kernels;
+  bool is_available;
+};
+
+/// The sets of this build, the best last. Each test covers what kernels/CMakeLists.txt turns on.
+std::vector<InstructionSet> instruction_sets() {
+#if defined(__x86_64__)
+  // These also check that the system saves the wide registers.
+  __builtin_cpu_init();
+  const bool has_sse4 = __builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("popcnt");
+  const bool has_avx2 = has_sse4 && __builtin_cpu_supports("avx2") &&
+                        __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi") &&
+                        __builtin_cpu_supports("bmi2");
+  const bool has_avx512 = has_avx2 && __builtin_cpu_supports("avx512f") &&
+                          __builtin_cpu_supports("avx512vl") &&
+                          __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
+  return {{&baseline::kKernels, true},
+          {&sse4::kKernels, has_sse4},
+          {&avx2::kKernels, has_avx2},
+          {&avx512::kKernels, has_avx512}};
+#elif defined(__aarch64__)
+  return {{&baseline::kKernels, true},
+          {&neon::kKernels, true},
+          {&neon_dot::kKernels, (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0}};
+#else
+  return {{&baseline::kKernels, true}};
+#endif
+}
+
+}  // namespace
+
+std::vector<const Kernels*> available_kernels() {
+  std::vector<const Kernels*> available;
+  for (const InstructionSet& set : instruction_sets()) {
+    if (set.is_available) available.push_back(set.kernels);
+  }
+  return available;
+}
+
+const Kernels& choose_kernels() {
+  const char* variable = std::getenv("PINNACE_ISA");
+  const std::string_view cap = variable == nullptr ? "" : variable;
+  const Kernels* best = &baseline::kKernels;
+  std::vector<std::string_view> names;
+  for (const InstructionSet& set : instruction_sets()) {
+    if (set.is_available) best = set.kernels;
+    if (cap == set.kernels->isa) return *best;
+    names.emplace_back(set.kernels->isa);
+  }
+  if (!cap.empty()) {
+    fail(ErrorCode::invalid_argument, "PINNACE_ISA is '{}', which is none of: {}", cap,
+         join(names));
+  }
+  return *best;
+}
+
+}  // namespace pinnace::cpu

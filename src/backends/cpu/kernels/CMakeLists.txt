@@ -1,0 +1,43 @@
+find_package(hwy REQUIRED)
+
+# Compiles the kernels for one instruction set, as a static Highway target. Highway's own dispatch
+# would pick NEON only where there is AES, which a Raspberry Pi 4 lacks. isa.cpp picks instead.
+function(pinnace_add_isa isa)
+  set(target pinnace_kernels_${isa})
+  add_library(${target} OBJECT
+    activations.cpp
+    binary.cpp
+    convert.cpp
+    depthwise.cpp
+    gemm.cpp
+    pool.cpp
+    resize.cpp
+    table.cpp
+  )
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  # Highway's headers are all that static targets need.
+  target_link_libraries(${target} PRIVATE hwy::hwy)
+  target_compile_definitions(${target} PRIVATE PINNACE_ISA_NAME=${isa} HWY_DISABLE_PCLMUL_AES)
+  # Optimized in every build type: otherwise Highway's helpers are emitted as shared inline functions.
+  target_compile_options(${target} PRIVATE -O2 ${ARGN})
+  foreach(library pinnace pinnace_static)
+    target_sources(${library} PRIVATE $<TARGET_OBJECTS:${target}>)
+  endforeach()
+endfunction()
+
+pinnace_add_isa(baseline -DHWY_COMPILE_ONLY_SCALAR)
+
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(__x86_64__ "" PINNACE_TARGETS_X86_64)
+check_cxx_symbol_exists(__aarch64__ "" PINNACE_TARGETS_AARCH64)
+if(PINNACE_TARGETS_X86_64)
+  set(avx2 -mavx2 -mfma -mf16c -mbmi -mbmi2)
+  pinnace_add_isa(sse4 -msse4.2)
+  pinnace_add_isa(avx2 ${avx2})
+  pinnace_add_isa(avx512 ${avx2} -mavx512f -mavx512vl -mavx512dq -mavx512bw)
+elseif(PINNACE_TARGETS_AARCH64)
+  # Highway's NEON functions are marked +crypto and inline only into code that is too. No kernel
+  # uses those instructions.
+  pinnace_add_isa(neon -march=armv8-a+crypto)
+  pinnace_add_isa(neon_dot -march=armv8.2-a+crypto+dotprod)
+endif()

@@ -1,0 +1,86 @@
+#pragma once
+
+// Transcendental functions, good to a few units in the last place unless they say otherwise.
+// Infinities go to the function's limit, and NaN stays NaN.
+
+#include "backends/cpu/kernels/codec.hpp"
+
+namespace pinnace::cpu::PINNACE_ISA_NAME::math {
+
+/// Ties to even. Highway's scalar Round takes 0.49999997 to 1.
+HWY_INLINE Floats round(Floats x) {
+  const Floats whole = splat(0x1p23F);  // From here up, every float is an integer.
+  const Floats rounded = hn::Sub(hn::Add(hn::Abs(x), whole), whole);
+  return hn::IfThenElse(hn::Lt(hn::Abs(x), whole), hn::CopySign(rounded, x), x);
+}
+
+/// Coefficients from the highest power down.
+template <class... Rest>
+HWY_INLINE Floats polynomial(Floats x, float highest, Rest... rest) {
+  Floats result = splat(highest);
+  ((result = hn::MulAdd(result, x, splat(rest))), ...);
+  return result;
+}
+
+/// e^x = 2^exponent * (1 + fraction)
+struct ExpParts {
+  Int32s exponent;
+  Floats fraction;
+};
+
+HWY_INLINE ExpParts split_exp(Floats x) {
+  const Floats biased = hn::MulAdd(x, splat(1.44269504F), splat(kRoundingBias));
+  const Floats n = hn::Sub(biased, splat(kRoundingBias));
+  // ln 2 in two parts, the first so short that its product with n is exact.
+  const Floats r = hn::MulAdd(n, splat(2.12194440e-4F), hn::MulAdd(n, splat(-0.693359375F), x));
+  // Taylor's series, whose next term is below 2^-27 for |r| <= ln(2) / 2.
+  const Floats series =
+      polynomial(r, 1.F / 5040, 1.F / 720, 1.F / 120, 1.F / 24, 1.F / 6, 1.F / 2, 1.F);
+  const TagOf<std::int32_t> ints;
+  return {hn::Sub(hn::BitCast(ints, biased), hn::BitCast(ints, splat(kRoundingBias))),
+          hn::Mul(series, r)};
+}
+
+/// For exponents from -126 to 127.
+HWY_INLINE Floats power_of_two(Int32s exponent) {
+  const Int32s biased = hn::Add(exponent, hn::Set(TagOf<std::int32_t>{}, 127));
+  return hn::BitCast(FloatTag{}, hn::ShiftLeft<23>(biased));
+}
+
+HWY_INLINE Floats exp(Floats x) {
+  const ExpParts parts = split_exp(clamp(x, splat(-104), splat(89)));
+  // In two halves, so that the multiplication is what overflows or underflows.
+  const Int32s half = hn::ShiftRight<1>(parts.exponent);
+  const Floats first = power_of_two(half);
+  return hn::Mul(hn::MulAdd(parts.fraction, first, first),
+                 power_of_two(hn::Sub(parts.exponent, half)));
+}
+
+/// e^x - 1, for x <= 0.
+HWY_INLINE Floats expm1(Floats x) {
+  const ExpParts parts = split_exp(clamp(x, splat(-20), splat(0)));
+  const Floats scale = power_of_two(parts.exponent);
+  return hn::MulAdd(parts.fraction, scale, hn::Sub(scale, splat(1)));
+}
+
+HWY_INLINE Floats logistic(Floats x) {
+  return hn::Div(splat(1), hn::Add(splat(1), exp(hn::Neg(x))));
+}
+
+HWY_INLINE Floats tanh(Floats x) {
+  const Floats t = expm1(hn::Mul(hn::Abs(x), splat(-2)));
+  return hn::CopySign(hn::Div(t, hn::Add(t, splat(2))), x);
+}
+
+/// The standard normal distribution function, to 3e-7. Abramowitz and Stegun, formula 7.1.26.
+HWY_INLINE Floats normal_cdf(Floats x) {
+  const Floats z = hn::Mul(hn::Abs(x), splat(0.707106781F));
+  const Floats t = hn::Div(splat(1), hn::MulAdd(z, splat(0.3275911F), splat(1)));
+  const Floats series =
+      polynomial(t, 1.061405429F, -1.453152027F, 1.421413741F, -0.284496736F, 0.254829592F);
+  const Floats tail =
+      hn::Mul(hn::Mul(series, t), hn::Mul(exp(hn::Neg(hn::Mul(z, z))), splat(0.5F)));
+  return hn::IfThenElse(hn::Lt(x, splat(0)), tail, hn::Sub(splat(1), tail));
+}
+
+}  // namespace pinnace::cpu::PINNACE_ISA_NAME::math

@@ -1,0 +1,147 @@
+#pragma once
+
+// Vectors for the instruction set that this file is being compiled for. The build names that set in
+// PINNACE_ISA_NAME, and all that is defined for it lives in a namespace of that name.
+
+#include <hwy/highway.h>
+
+#include <cstring>
+
+#include "backends/cpu/kernels/kernels.hpp"
+
+#define PINNACE_SIMD_X86 (HWY_ARCH_X86 && HWY_TARGET != HWY_SCALAR)
+#define PINNACE_SIMD_NEON (HWY_ARCH_ARM && HWY_TARGET != HWY_SCALAR)
+#define PINNACE_SIMD_BYTES HWY_MAX_BYTES
+
+/// An array of vectors stays in registers only if every loop over it is unrolled.
+#define PINNACE_UNROLL _Pragma("GCC unroll 32")
+#define PINNACE_INLINE_LAMBDA __attribute__((always_inline))
+
+namespace pinnace::cpu::PINNACE_ISA_NAME {
+
+#define PINNACE_KERNEL_DECLARATION(name, Job) void name(const Job& job);
+PINNACE_CPU_KERNELS(PINNACE_KERNEL_DECLARATION)
+#undef PINNACE_KERNEL_DECLARATION
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using FloatTag = hn::ScalableTag<float>;
+using Floats = hn::Vec<FloatTag>;
+
+/// As many lanes of `T` as there are in Floats.
+template <class T>
+using TagOf = hn::Rebind<T, FloatTag>;
+using Int32s = hn::Vec<TagOf<std::int32_t>>;
+
+inline constexpr std::size_t kLanes = hn::MaxLanes(FloatTag{});
+inline constexpr float kInfinity = __builtin_inff();
+
+HWY_INLINE Floats splat(float value) { return hn::Set(FloatTag{}, value); }
+
+// Loads and stores take one of these two, so that a loop's body is written once for both.
+
+/// Every lane of a vector.
+struct Whole {};
+
+/// The first `count` lanes, fewer than all. The others load as zero, and their memory is untouched.
+struct Part {
+  std::size_t count;
+};
+
+/// Calls `body(offset, lanes)` for each vector of `count` elements.
+template <class Body>
+HWY_INLINE void for_each_vector(std::size_t count, const Body& body) {
+  std::size_t offset = 0;
+  for (; offset + kLanes <= count; offset += kLanes) body(offset, Whole{});
+  if (offset < count) body(offset, Part{count - offset});
+}
+
+/// Copies fewer than `Limit` elements, in pieces whose sizes the compiler knows.
+template <std::size_t Limit, class T>
+HWY_INLINE void copy_few(const T* from, std::size_t count, T* to) {
+  if constexpr (Limit > 1) {
+    constexpr std::size_t kPiece = Limit / 2;
+    const std::size_t done = count & kPiece;
+    if (done != 0) std::memcpy(to, from, kPiece * sizeof(T));
+    copy_few<kPiece>(from + done, count, to + done);
+  }
+}
+
+/// Whether the processor can mask lanes of `T` without a fault. Highway emulates the rest with a
+/// load of the whole vector.
+template <class T>
+inline constexpr bool kHasMaskedAccess =
+    PINNACE_SIMD_X86 && (kLanes == 16 || (kLanes == 8 && sizeof(T) == 4));
+
+template <class T>
+HWY_INLINE hn::Vec<TagOf<T>> load(const T* from, Whole /*lanes*/ = {}) {
+  return hn::LoadU(TagOf<T>{}, from);
+}
+
+template <class T>
+HWY_INLINE hn::Vec<TagOf<T>> load(const T* from, Part lanes) {
+  if constexpr (kHasMaskedAccess<T>) {
+    return hn::MaskedLoad(hn::FirstN(TagOf<T>{}, lanes.count), TagOf<T>{}, from);
+  } else {
+    T buffer[kLanes] = {};
+    copy_few<kLanes>(from, lanes.count, buffer);
+    return load(buffer);
+  }
+}
+
+template <class T>
+HWY_INLINE void store(hn::Vec<TagOf<T>> vector, T* to, Whole /*lanes*/ = {}) {
+  hn::StoreU(vector, TagOf<T>{}, to);
+}
+
+template <class T>
+HWY_INLINE void store(hn::Vec<TagOf<T>> vector, T* to, Part lanes) {
+  if constexpr (kHasMaskedAccess<T>) {
+    hn::BlendedStore(vector, hn::FirstN(TagOf<T>{}, lanes.count), TagOf<T>{}, to);
+  } else {
+    T buffer[kLanes];
+    store(vector, buffer);
+    copy_few<kLanes>(buffer, lanes.count, to);
+  }
+}
+
+// Highway leaves NaN in Min and Max to the processor. These keep it, so that a broken activation
+// cannot come out of a clamp looking like an answer.
+
+HWY_INLINE Floats at_least(Floats x, Floats low) {
+#if PINNACE_SIMD_NEON
+  return Floats{vmaxq_f32(x.raw, low.raw)};
+#elif PINNACE_SIMD_X86
+  return hn::Max(low, x);  // Gives its second operand if either is NaN.
+#else
+  return hn::IfThenElse(hn::Lt(x, low), low, x);
+#endif
+}
+
+HWY_INLINE Floats at_most(Floats x, Floats high) {
+#if PINNACE_SIMD_NEON
+  return Floats{vminq_f32(x.raw, high.raw)};
+#elif PINNACE_SIMD_X86
+  return hn::Min(high, x);
+#else
+  return hn::IfThenElse(hn::Gt(x, high), high, x);
+#endif
+}
+
+HWY_INLINE Floats clamp(Floats x, Floats low, Floats high) {
+  return at_most(at_least(x, low), high);
+}
+
+HWY_INLINE Floats larger(Floats a, Floats b) {
+  return hn::IfThenElse(hn::Eq(b, b), at_least(a, b), b);
+}
+
+HWY_INLINE Floats smaller(Floats a, Floats b) {
+  return hn::IfThenElse(hn::Eq(b, b), at_most(a, b), b);
+}
+
+HWY_INLINE Floats scale_negatives(Floats x, Floats slope) {
+  return hn::IfThenElse(hn::Lt(x, splat(0)), hn::Mul(x, slope), x);
+}
+
+}  // namespace pinnace::cpu::PINNACE_ISA_NAME

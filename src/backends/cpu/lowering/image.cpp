@@ -1,0 +1,60 @@
+#include "backends/cpu/lowering/image.hpp"
+
+#include <algorithm>
+
+#include "base/errors.hpp"
+#include "base/sizes.hpp"
+
+namespace pinnace::cpu {
+
+ImageWindow ImageWindow::over(const TensorType& input, const ops::WindowAxes& axes) {
+  refuse_empty(input);
+  const ImageWindow image{to_size(input.shape[0]), axes[1], axes[2], to_size(input.shape.back())};
+  // Offsets into a padded row, and some way past it, must fit an address.
+  const ops::WindowAxis& x = image.x;
+  const double reach = static_cast<double>(x.output + 16) * static_cast<double>(x.stride) *
+                           static_cast<double>(x.dilation) +
+                       static_cast<double>(x.kernel) * static_cast<double>(x.dilation) +
+                       static_cast<double>(x.pad_before);
+  if (reach * static_cast<double>(image.channels) > static_cast<double>(kMaxTensorBytes)) {
+    fail(ErrorCode::unsupported, "its window reaches too far past the input");
+  }
+  return image;
+}
+
+ImageWindow::Band ImageWindow::band(std::size_t output_row) const {
+  const auto row = static_cast<std::int64_t>(output_row);
+  const std::int64_t top = row % y.output * y.stride - y.pad_before;
+  const std::int64_t first = top < 0 ? divide_up(-top, y.dilation) : 0;
+  const std::int64_t end =
+      std::min(y.kernel, divide_up(std::max<std::int64_t>(y.input - top, 0), y.dilation));
+
+  Band band{.window = {.row_stride = to_size(y.dilation) * row_size(),
+                       .input_width = to_size(x.input),
+                       .output_width = to_size(x.output),
+                       .taps = to_size(x.kernel),
+                       .stride = to_size(x.stride),
+                       .dilation = to_size(x.dilation),
+                       .pad = to_size(x.pad_before)}};
+  if (first < end) {
+    band.window.rows = to_size(end - first);
+    band.first_tap = to_size(first);
+    band.offset = to_size(row / y.output * y.input + top + first * y.dilation) * row_size();
+  }
+  return band;
+}
+
+bool is_dilated(const ops::Window& window) {
+  return std::ranges::any_of(window.dilations, [](std::int64_t dilation) { return dilation != 1; });
+}
+
+Objection object_to_image(const Graph& graph, const Node& node) {
+  if (graph.type(node.inputs[0]).shape.rank() > 4) return "it has no kernel for three spatial axes";
+  return object_to_type(graph, node.inputs[0]);
+}
+
+void refuse_empty(const TensorType& input) {
+  if (count_of(input) == 0) fail(ErrorCode::unsupported, "its input {} is empty", input);
+}
+
+}  // namespace pinnace::cpu

@@ -1,0 +1,65 @@
+#include "backends/cpu/lowering/lowering.hpp"
+
+#include <utility>
+
+#include "base/text.hpp"
+#include "graph/type_check.hpp"
+
+namespace pinnace::cpu {
+
+Encoding Lowering::encoding() const {
+  const TensorType& type = output_type();
+  if (type.dtype == DataType::float32) return {tail.bounds.min, tail.bounds.max, 0};
+  const IntegerRange range = range_of(type.dtype);
+  const Bounds stored =
+      Bounds{static_cast<float>(range.min), static_cast<float>(range.max)}.then(tail.bounds);
+  const float zero_point = zero_point_of(type);
+  return {stored.min - zero_point, stored.max - zero_point, zero_point};
+}
+
+Step Lowering::step(const char* kernel, std::vector<ValueId> reads) const {
+  std::vector<std::string> names;
+  std::vector<std::string_view> operators;
+  for (const Node* link : chain) {
+    operators.push_back(link->op.name());
+    for (const std::string& origin : link->origins) {
+      if (std::ranges::count(names, origin) == 0) names.push_back(origin);
+    }
+  }
+  const std::int64_t multiply_adds = node().op.multiply_adds({operands()}, output_type());
+  return {.info = {join(names, " + "), join(operators, "+"), kernel, multiply_adds},
+          .memory = {.reads = std::move(reads), .writes = {output()}}};
+}
+
+double Lowering::cycles(std::size_t elements, double per_vector) const {
+  return per_vector * static_cast<double>(elements) / static_cast<double>(kernels.lanes);
+}
+
+bool is_quantized_bytes(const TensorType& type) {
+  return (type.dtype == DataType::int8 || type.dtype == DataType::uint8) &&
+         type.quantization.scales.size() == 1;
+}
+
+Objection object_to_type(const Graph& graph, ValueId id) {
+  const TensorType& type = graph.type(id);
+  if (type.dtype == DataType::float32 || is_quantized_bytes(type)) return {};
+  const char* detail = type.quantization.is_per_axis() ? " with several scales"
+                       : type.quantization.empty()     ? " without quantization"
+                                                       : "";
+  return fmt::format("it has no kernel for {}{}", type.dtype, detail);
+}
+
+double scale_of(const TensorType& type) {
+  return type.quantization.empty() ? 1 : type.quantization.scales.front();
+}
+
+float zero_point_of(const TensorType& type) {
+  return type.quantization.empty() ? 0 : static_cast<float>(type.quantization.zero_points.front());
+}
+
+float to_multiplier(double ratio) {
+  // Any result past a few hundred saturates, and sums of products of these must stay finite.
+  return static_cast<float>(std::min(ratio, 0x1p60));
+}
+
+}  // namespace pinnace::cpu

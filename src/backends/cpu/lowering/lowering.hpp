@@ -1,0 +1,108 @@
+#pragma once
+
+// What the files that turn nodes into steps have in common.
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "backends/cpu/kernels/kernels.hpp"
+#include "backends/cpu/lowering/tail.hpp"
+#include "backends/cpu/step.hpp"
+#include "passes/fold_activations.hpp"
+
+namespace pinnace::cpu {
+
+class WeightCache;
+
+using Objection = std::optional<std::string>;
+
+/// One chain to lower, with all that it may use.
+struct Lowering {
+  Graph& graph;
+  const Kernels& kernels;
+  WeightCache& weights;
+  std::size_t threads;
+  const passes::Chain& chain;
+  const Tail& tail;
+
+  const Node& node() const { return *chain.front(); }
+  ValueId input(std::size_t index = 0) const { return node().input(index); }
+  ValueId output() const { return chain.back()->outputs.front(); }
+  const TensorType& input_type(std::size_t index = 0) const { return graph.type(input(index)); }
+  const TensorType& output_type() const { return graph.type(output()); }
+  std::vector<Operand> operands() const { return graph.operands(node()); }
+  bool is_float() const { return input_type().dtype == DataType::float32; }
+
+  /// The float kernel or the int8 one, to suit the input.
+  template <class Job>
+  Kernel<Job> pick(Kernel<Job> for_float, Kernel<Job> for_int8) const {
+    return is_float() ? for_float : for_int8;
+  }
+
+  /// Writes the output within the tail's bounds.
+  Encoding encoding() const;
+
+  /// A step that reads `reads` and writes the output. It has no work yet.
+  Step step(const char* kernel, std::vector<ValueId> reads) const;
+
+  /// The cycles that `elements` take, at `per_vector` for each vector of them.
+  double cycles(std::size_t elements, double per_vector) const;
+};
+
+/// How the backend runs one operator.
+struct Rule {
+  Objection (*objection)(const Graph&, const Node&);
+  Fusion fusion;
+  std::vector<Step> (*lower)(const Lowering&);
+};
+
+extern const Rule kConvolutionRule;
+extern const Rule kTransposedConvolutionRule;
+extern const Rule kFullyConnectedRule;
+extern const Rule kPoolRule;
+extern const Rule kReduceRule;
+extern const Rule kBinaryRule;
+extern const Rule kUnaryRule;
+extern const Rule kQuantizeRule;
+extern const Rule kDequantizeRule;
+extern const Rule kSoftmaxRule;
+extern const Rule kResizeRule;
+extern const Rule kViewRule;
+extern const Rule kConcatenateRule;
+extern const Rule kPadRule;
+extern const Rule kDepthToSpaceRule;
+extern const Rule kSpaceToDepthRule;
+extern const Rule kTransposeRule;
+extern const Rule kSliceRule;
+
+/// Whether `type` is int8 or uint8 with one scale.
+bool is_quantized_bytes(const TensorType& type);
+
+/// Objects unless `id` is float32 or quantized bytes.
+Objection object_to_type(const Graph& graph, ValueId id);
+
+/// These read a type with at most one scale. Floats have a scale of 1 and a zero point of 0.
+double scale_of(const TensorType& type);
+float zero_point_of(const TensorType& type);
+
+/// A ratio of scales as a float that is finite, so that it takes zero to zero.
+float to_multiplier(double ratio);
+
+/// A dimension or a count of a tensor that has passed the size limit.
+inline std::size_t to_size(std::int64_t size) { return static_cast<std::size_t>(size); }
+inline std::size_t count_of(const TensorType& type) { return to_size(type.shape.element_count()); }
+
+/// Gives `step` the work of `count` independent elements, by `run(frame, first, count)`.
+template <class Run>
+void loop_over_elements(Step& step, std::size_t count, Run run) {
+  constexpr std::size_t kUnit = 256;  // Whole vectors and cache lines, for any type.
+  step.units = (count + kUnit - 1) / kUnit;
+  step.run = [=](const Frame& frame, std::size_t first, std::size_t end) {
+    run(frame, first * kUnit, std::min(end * kUnit, count) - first * kUnit);
+  };
+}
+
+}  // namespace pinnace::cpu

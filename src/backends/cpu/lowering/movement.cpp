@@ -1,0 +1,187 @@
+// Operators that only move elements, as strided copies. They serve every data type.
+
+#include <algorithm>
+#include <utility>
+
+#include "backends/cpu/lowering/strided_copy.hpp"
+#include "base/sizes.hpp"
+#include "ops/concatenate.hpp"
+#include "ops/depth_space.hpp"
+#include "ops/pad.hpp"
+#include "ops/rules.hpp"
+#include "ops/slice.hpp"
+#include "ops/transpose.hpp"
+
+namespace pinnace::cpu {
+namespace {
+
+using Axes = std::vector<StridedCopy::Axis>;
+
+std::size_t element_bytes(const Lowering& lowering) {
+  return size_of(lowering.output_type().dtype);
+}
+
+std::vector<Step> copy_input(const Lowering& lowering, std::int64_t from, const Axes& axes) {
+  const StridedCopy copy(element_bytes(lowering), from, 0, axes);
+  return {copy_step(lowering, {{lowering.input(), copy}}, lowering.output())};
+}
+
+/// Takes the input as having `shape`, and writes its axes in `order`.
+std::vector<Step> permute(const Lowering& lowering, const Shape& shape, const Ints& order) {
+  Shape permuted;
+  for (const std::int64_t axis : order) permuted.push_back(shape[to_size(axis)]);
+  const Shape from = dense_strides(shape);
+  const Shape to = dense_strides(permuted);
+  Axes axes;
+  for (std::size_t i = 0; i < order.size(); ++i)
+    axes.push_back({permuted[i], from[to_size(order[i])], to[i]});
+  return copy_input(lowering, 0, axes);
+}
+
+std::vector<Step> lower_view(const Lowering& lowering) {
+  std::vector<Step> steps =
+      copy_input(lowering, 0, {{lowering.output_type().shape.element_count(), 1, 1}});
+  steps.front().memory.is_view = true;
+  steps.front().cycles = 0;
+  return steps;
+}
+
+std::vector<Step> lower_transpose(const Lowering& lowering) {
+  return permute(lowering, lowering.input_type().shape,
+                 lowering.node().op.as<ops::Transpose>()->permutation);
+}
+
+std::vector<Step> lower_depth_to_space(const Lowering& lowering) {
+  const std::int64_t block = lowering.node().op.as<ops::DepthToSpace>()->block;
+  const Shape& shape = lowering.input_type().shape;
+  return permute(lowering, {shape[0] * shape[1], shape[2], block, shape[3] / block}, {0, 2, 1, 3});
+}
+
+std::vector<Step> lower_space_to_depth(const Lowering& lowering) {
+  const std::int64_t block = lowering.node().op.as<ops::SpaceToDepth>()->block;
+  const Shape& shape = lowering.output_type().shape;
+  return permute(lowering, {shape[0] * shape[1], block, shape[2], shape[3] / block}, {0, 2, 1, 3});
+}
+
+std::vector<Step> lower_slice(const Lowering& lowering) {
+  const auto runs = lowering.node().op.as<ops::Slice>()->runs({lowering.operands()});
+  const Shape& shape = lowering.output_type().shape;
+  const Shape from = dense_strides(lowering.input_type().shape);
+  const Shape to = dense_strides(shape);
+  std::int64_t first = 0;
+  Axes axes;
+  for (std::size_t i = 0; i < shape.rank(); ++i) {
+    first += runs[i].first * from[i];
+    // A step that is never taken may be too large to multiply.
+    if (shape[i] > 1) axes.push_back({shape[i], runs[i].step * from[i], to[i]});
+  }
+  return copy_input(lowering, first, axes);
+}
+
+std::vector<Step> lower_concatenate(const Lowering& lowering) {
+  const Shape& shape = lowering.output_type().shape;
+  const std::size_t axis =
+      ops::resolve_axis(lowering.node().op.as<ops::Concatenate>()->axis, shape.rank());
+  const std::int64_t rows = extent(shape, 0, axis);
+  const std::int64_t row_size = extent(shape, axis, shape.rank());
+  std::vector<CopyFrom> copies;
+  std::int64_t column = 0;
+  for (const ValueId input : lowering.node().inputs) {
+    const std::int64_t width = extent(lowering.graph.type(input).shape, axis, shape.rank());
+    copies.push_back({input, StridedCopy(element_bytes(lowering), 0, column,
+                                         {{rows, width, row_size}, {width, 1, 1}})});
+    column += width;
+  }
+  return {copy_step(lowering, std::move(copies), lowering.output())};
+}
+
+/// A part of a padded tensor: along each axis the input's extent, or the border before or after it.
+struct Region {
+  bool is_border = false;
+  std::int64_t from = 0;
+  std::int64_t to = 0;
+  Axes axes;
+};
+
+/// Borders read the input in a mirror. With constant padding, the caller gives them another source.
+std::vector<Region> split_into_regions(const Lowering& lowering, bool repeats_edge) {
+  const Shape& shape = lowering.input_type().shape;
+  const Shape from = dense_strides(shape);
+  const Shape to = dense_strides(lowering.output_type().shape);
+  const Operand pads = lowering.operands()[1];
+  const std::int64_t skip = repeats_edge ? 0 : 1;
+
+  std::vector<Region> regions(1);
+  for (std::size_t axis = 0; axis < shape.rank(); ++axis) {
+    const std::int64_t before = pads.integer(2 * axis);
+    std::vector<Region> split;
+    const auto add = [&](std::int64_t count, std::int64_t source, std::int64_t step,
+                         std::int64_t target) {
+      if (count == 0) return;
+      for (Region region : regions) {
+        region.is_border = region.is_border || step < 0;
+        region.from += source * from[axis];
+        region.to += target * to[axis];
+        region.axes.push_back({count, step * from[axis], to[axis]});
+        split.push_back(std::move(region));
+      }
+    };
+    add(before, before - 1 + skip, -1, 0);
+    add(shape[axis], 0, 1, before);
+    add(pads.integer(2 * axis + 1), shape[axis] - 1 - skip, -1, before + shape[axis]);
+    regions = std::move(split);
+  }
+  return regions;
+}
+
+/// Adds a constant as long as the output's last axis that holds the padding value throughout.
+ValueId add_filler(const Lowering& lowering) {
+  const TensorType output = lowering.output_type();
+  const TensorType type{output.dtype, {output.shape.rank() == 0 ? 1 : output.shape.back()}};
+  const std::size_t bytes = size_of(type.dtype);
+  // The low bytes of this are the zero point in any integer type, and zero in any other.
+  const std::int64_t zero =
+      output.quantization.empty() ? 0 : output.quantization.zero_points.front();
+  const std::byte* element = lowering.input(2) == kNoValue
+                                 ? reinterpret_cast<const std::byte*>(&zero)
+                                 : lowering.operands()[2].as<std::byte>();
+  const std::shared_ptr<std::byte> memory = allocate(byte_size(type));
+  StridedCopy fill(bytes, 0, 0, {{type.shape[0], 0, 1}});
+  fill.run(element, memory.get(), 0, fill.pieces());
+  return lowering.graph.add_constant("padding", type, {memory, byte_size(type)});
+}
+
+Objection object_to_pad(const Graph& graph, const Node& node) {
+  const ValueId value = node.input(2);
+  if (value != kNoValue && !graph.values[value].is_constant())
+    return "its padding value is not constant";
+  return {};
+}
+
+std::vector<Step> lower_pad(const Lowering& lowering) {
+  const ops::Pad::Mode mode = lowering.node().op.as<ops::Pad>()->mode;
+  const ValueId filler = mode == ops::Pad::Mode::constant ? add_filler(lowering) : kNoValue;
+  std::vector<CopyFrom> copies;
+  for (Region& region : split_into_regions(lowering, mode == ops::Pad::Mode::symmetric)) {
+    const bool is_filled = region.is_border && filler != kNoValue;
+    if (is_filled) {
+      region.from = 0;
+      for (StridedCopy::Axis& axis : region.axes) axis.from = &axis == &region.axes.back() ? 1 : 0;
+    }
+    copies.push_back({is_filled ? filler : lowering.input(),
+                      StridedCopy(element_bytes(lowering), region.from, region.to, region.axes)});
+  }
+  return {copy_step(lowering, std::move(copies), lowering.output())};
+}
+
+}  // namespace
+
+const Rule kViewRule{nullptr, Fusion::none, lower_view};
+const Rule kTransposeRule{nullptr, Fusion::none, lower_transpose};
+const Rule kDepthToSpaceRule{nullptr, Fusion::none, lower_depth_to_space};
+const Rule kSpaceToDepthRule{nullptr, Fusion::none, lower_space_to_depth};
+const Rule kSliceRule{nullptr, Fusion::none, lower_slice};
+const Rule kConcatenateRule{nullptr, Fusion::none, lower_concatenate};
+const Rule kPadRule{object_to_pad, Fusion::none, lower_pad};
+
+}  // namespace pinnace::cpu

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "backends/cpu/kernels/kernels.hpp"
+#include "graph/graph.hpp"
+
+namespace pinnace::cpu {
+
+/// How to arrange weights [out, taps..., in / groups]. It depends on no input shape.
+struct WeightLayout {
+  ValueId weights = kNoValue;
+  bool is_depthwise = false;
+  std::size_t groups = 1;
+  std::vector<std::size_t>
+      taps;  ///< Those to keep, in order, as indices into the flattened window.
+  std::size_t taps_per_segment = 1;
+
+  auto operator<=>(const WeightLayout&) const = default;
+};
+
+/// Neighbouring output channels of one group, which the matrix kernel computes together. Its
+/// weights are [segment][k / group][column][k % group]; columns and k are padded with real zeros.
+struct Panel {
+  std::size_t group;
+  std::size_t channel;  ///< The first.
+  std::size_t columns;
+  std::size_t
+      slot;  ///< Of the first channel, in arrays where each panel is padded to whole vectors.
+  std::size_t byte_offset;
+};
+
+struct PackedWeights {
+  Bytes data;
+  std::vector<Panel> panels;  ///< Depthwise weights are one panel, laid out as DepthwiseJob says.
+  std::size_t slots = 0;
+  std::size_t segments = 0;
+  std::size_t depth = 0;  ///< Of a segment, with its padding.
+
+  // For the int8 matrix kernel.
+  std::vector<std::int64_t> sums;         ///< By channel, of the weights less their zero point.
+  std::vector<std::int32_t> zero_points;  ///< By slot. Empty if the kernel need not subtract any.
+
+  /// An array by slot that holds `of_channel(channel)`, and zeros as padding.
+  template <class T, class Function>
+  std::vector<T> by_slot(const Function& of_channel) const {
+    std::vector<T> array(slots);
+    for (const Panel& panel : panels) {
+      for (std::size_t i = 0; i < panel.columns; ++i) {
+        array[panel.slot + i] = of_channel(panel.channel + i);
+      }
+    }
+    return array;
+  }
+};
+
+/// The entry of a per-tensor or per-channel list of scales or zero points for one channel.
+template <class T>
+T for_channel(const std::vector<T>& list, std::size_t channel) {
+  return list[list.size() == 1 ? 0 : channel];
+}
+
+/// The packed weights of one partition, which all its plans share. Any thread may use it.
+class WeightCache {
+ public:
+  /// Packs on first use. The result lasts as long as the cache.
+  const PackedWeights& get(const Graph& graph, const WeightLayout& layout, const Kernels& kernels);
+
+ private:
+  std::mutex mutex_;
+  std::map<WeightLayout, PackedWeights> packed_;
+};
+
+}  // namespace pinnace::cpu

@@ -1,0 +1,126 @@
+// Pool, and Reduce as a pooling whose window is the reduced axes.
+
+#include "ops/pool.hpp"
+
+#include <algorithm>
+
+#include "backends/cpu/lowering/image.hpp"
+#include "base/sizes.hpp"
+#include "ops/reduce.hpp"
+
+namespace pinnace::cpu {
+namespace {
+
+Step pool_step(const Lowering& lowering, const ImageWindow& image, PoolKind kind) {
+  // A global pooling has one row of outputs, so its channels are shared out too.
+  constexpr std::size_t kSliceChannels = 64;
+  const std::size_t slice_size = image.x.output == 1 ? kSliceChannels : image.channels;
+  const std::size_t slices = divide_up(image.channels, slice_size);
+
+  const TensorType& type = lowering.input_type();
+  const std::size_t bytes = size_of(type.dtype);
+  const auto kernel = lowering.pick(lowering.kernels.pool_f32, lowering.kernels.pool_i8);
+  const PoolJob shared{
+      .kind = kind,
+      .decoding = {zero_point_of(type),
+                   to_multiplier(scale_of(type) / scale_of(lowering.output_type()))},
+      .pixel_stride = image.channels,
+      .encoding = lowering.encoding()};
+
+  Step step = lowering.step(kernel.name, {lowering.input()});
+  step.units = image.output_rows() * slices;
+  const std::int64_t taps =
+      std::min(image.y.kernel, image.y.input) * std::min(image.x.kernel, image.x.input);
+  step.cycles = lowering.cycles(count_of(lowering.output_type()), 2 * static_cast<double>(taps));
+  step.run = [=, input = lowering.input(), output = lowering.output()](
+                 const Frame& frame, std::size_t first, std::size_t end) {
+    PoolJob job = shared;
+    for (std::size_t unit = first; unit < end; ++unit) {
+      const std::size_t row = unit / slices;
+      const std::size_t channel = unit % slices * slice_size;
+      const ImageWindow::Band band = image.band(row);
+      job.input = frame.read(input) + (band.offset + channel) * bytes;
+      job.window = band.window;
+      job.channels = std::min(slice_size, image.channels - channel);
+      job.output =
+          frame.write(output) + (row * to_size(image.x.output) * image.channels + channel) * bytes;
+      kernel.run(job);
+    }
+  };
+  return step;
+}
+
+Objection object_to_pool(const Graph& graph, const Node& node) {
+  const auto& pool = *node.op.as<ops::Pool>();
+  if (pool.kind == ops::Pool::Kind::l2) return "it has no kernel for L2 pooling";
+  if (is_dilated(pool.window)) return "it has no kernel for dilated pooling";
+  return object_to_image(graph, node);
+}
+
+std::vector<Step> lower_pool(const Lowering& lowering) {
+  const auto& pool = *lowering.node().op.as<ops::Pool>();
+  const ImageWindow image =
+      ImageWindow::over(lowering.input_type(), pool.axes({lowering.operands()}));
+  return {pool_step(lowering, image,
+                    pool.kind == ops::Pool::Kind::max ? PoolKind::max : PoolKind::average)};
+}
+
+/// The reduced axes of a tensor.
+struct ReducedAxes {
+  std::size_t first = 0;
+  std::size_t end = 0;
+  bool has_gap = false;  ///< Whether an axis of several elements is kept between them.
+};
+
+ReducedAxes find_reduced_axes(const ops::Reduce& reduce, const Shape& shape) {
+  ReducedAxes found;
+  bool passed_kept_axis = false;
+  for (std::size_t axis = 0; axis < shape.rank(); ++axis) {
+    if (shape[axis] == 1) continue;
+    if (!reduce.reduces(axis, shape.rank())) {
+      passed_kept_axis = found.end != 0;
+      continue;
+    }
+    found = {found.end == 0 ? axis : found.first, axis + 1, passed_kept_axis};
+  }
+  return found;
+}
+
+Objection object_to_reduce(const Graph& graph, const Node& node) {
+  const auto& reduce = *node.op.as<ops::Reduce>();
+  if (reduce.kind == ops::Reduce::Kind::product) return "it has no kernel for a product";
+  if (find_reduced_axes(reduce, graph.type(node.inputs[0]).shape).has_gap) {
+    return "the axes that it reduces are not neighbours";
+  }
+  return object_to_type(graph, node.inputs[0]);
+}
+
+PoolKind pool_kind(ops::Reduce::Kind kind) {
+  switch (kind) {
+    case ops::Reduce::Kind::max: return PoolKind::max;
+    case ops::Reduce::Kind::min: return PoolKind::min;
+    case ops::Reduce::Kind::mean: return PoolKind::average;
+    default: return PoolKind::sum;
+  }
+}
+
+std::vector<Step> lower_reduce(const Lowering& lowering) {
+  const auto& reduce = *lowering.node().op.as<ops::Reduce>();
+  const Shape& shape = lowering.input_type().shape;
+  refuse_empty(lowering.input_type());
+  const ReducedAxes reduced = find_reduced_axes(reduce, shape);
+  const std::int64_t width = reduced.end == 0 ? 1 : shape[reduced.end - 1];
+  const std::int64_t height = extent(shape, reduced.first, reduced.end) / width;
+  const ImageWindow image{.batch = to_size(extent(shape, 0, reduced.first)),
+                          .y = {.input = height, .kernel = height},
+                          .x = {.input = width, .kernel = width},
+                          .channels = to_size(extent(shape, reduced.end, shape.rank()))};
+  return {pool_step(lowering, image, pool_kind(reduce.kind))};
+}
+
+}  // namespace
+
+const Rule kPoolRule{object_to_pool, Fusion::clamp, lower_pool};
+const Rule kReduceRule{object_to_reduce, Fusion::clamp, lower_reduce};
+
+}  // namespace pinnace::cpu

@@ -1,0 +1,95 @@
+#include "backends/cpu/lowering/rules.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "backends/cpu/lowering/lowering.hpp"
+#include "base/errors.hpp"
+
+namespace pinnace::cpu {
+namespace {
+
+constexpr std::pair<std::string_view, const Rule*> kRules[] = {
+    {"Binary", &kBinaryRule},
+    {"Clamp", &kUnaryRule},
+    {"Concatenate", &kConcatenateRule},
+    {"Convolution", &kConvolutionRule},
+    {"DepthToSpace", &kDepthToSpaceRule},
+    {"Dequantize", &kDequantizeRule},
+    {"FullyConnected", &kFullyConnectedRule},
+    {"Pad", &kPadRule},
+    {"Pool", &kPoolRule},
+    {"Quantize", &kQuantizeRule},
+    {"Reduce", &kReduceRule},
+    {"Resize", &kResizeRule},
+    {"Slice", &kSliceRule},
+    {"Softmax", &kSoftmaxRule},
+    {"SpaceToDepth", &kSpaceToDepthRule},
+    {"Transpose", &kTransposeRule},
+    {"TransposedConvolution", &kTransposedConvolutionRule},
+    {"Unary", &kUnaryRule},
+};
+
+const Rule* find_rule(const Node& node) {
+  if (node.op.role() == Role::view) return &kViewRule;
+  for (const auto& [name, rule] : kRules) {
+    if (name == node.op.name()) return rule;
+  }
+  return nullptr;
+}
+
+/// Drops the steps whose results nothing reads: a Pad that only residuals read, for one.
+void drop_unread_steps(const Graph& graph, std::vector<Step>& steps) {
+  std::vector<bool> is_read(graph.values.size());
+  for (const ValueId id : graph.outputs) is_read[id] = true;
+  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
+    if (!is_read[step->memory.writes.front()]) continue;
+    for (const ValueId id : step->memory.reads) {
+      if (id != kNoValue) is_read[id] = true;
+    }
+  }
+  std::erase_if(steps, [&](const Step& step) { return !is_read[step.memory.writes.front()]; });
+}
+
+std::vector<Step> lower_chain(const Lowering& lowering) {
+  if (count_of(lowering.output_type()) == 0) return {lowering.step("none", {})};
+  const auto describe = [&] { return lowering.node().describe(); };
+  return with_context(describe, [&] { return find_rule(lowering.node())->lower(lowering); });
+}
+
+}  // namespace
+
+std::optional<std::string> find_objection(const Graph& graph, const Node& node) {
+  const Rule* rule = find_rule(node);
+  if (rule == nullptr) return fmt::format("it has no kernel for {}", node.op.name());
+  return rule->objection == nullptr ? Objection{} : rule->objection(graph, node);
+}
+
+std::vector<Step> lower(Graph& graph, const Kernels& kernels, WeightCache& weights,
+                        std::size_t threads) {
+  const auto tail_of = [&](const passes::Chain& chain) {
+    return read_tail(graph, chain, find_rule(*chain.front())->fusion);
+  };
+  const auto can_absorb = [&](passes::Chain chain, const Node& next) {
+    chain.push_back(&next);
+    return tail_of(chain).has_value();
+  };
+
+  std::vector<ValueId> unpadded(graph.values.size(), kNoValue);
+  std::vector<Step> steps;
+  for (const passes::Chain& chain : passes::fold_activations(graph, can_absorb)) {
+    const Node& first = *chain.front();
+    if (appends_zero_channels(graph, first)) unpadded[first.outputs[0]] = first.inputs[0];
+    Tail tail = *tail_of(chain);
+    if (tail.residual != kNoValue && unpadded[tail.residual] != kNoValue) {
+      tail.residual = unpadded[tail.residual];
+    }
+    for (Step& step : lower_chain({graph, kernels, weights, threads, chain, tail})) {
+      steps.push_back(std::move(step));
+    }
+  }
+  drop_unread_steps(graph, steps);
+  return steps;
+}
+
+}  // namespace pinnace::cpu

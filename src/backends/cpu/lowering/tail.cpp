@@ -1,0 +1,103 @@
+#include "backends/cpu/lowering/tail.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "backends/cpu/lowering/lowering.hpp"
+#include "ops/binary.hpp"
+#include "ops/clamp.hpp"
+#include "ops/pad.hpp"
+#include "ops/quantize.hpp"
+#include "ops/unary.hpp"
+
+namespace pinnace::cpu {
+namespace {
+
+Bounds bounds_of(const ops::Clamp& clamp, const TensorType& type) {
+  if (type.dtype == DataType::float32) return {clamp.min, clamp.max};
+  const IntegerRange stored = clamp.stored_bounds(type);
+  return {static_cast<float>(stored.min), static_cast<float>(stored.max)};
+}
+
+/// The slope of each channel if `node` is a leaky ReLU or a PReLU of `x`, and otherwise none.
+std::vector<float> slopes_of(const Graph& graph, const Node& node, ValueId x) {
+  const std::size_t channels = to_size(graph.type(x).shape.back());
+  const auto* unary = node.op.as<ops::Unary>();
+  if (unary != nullptr && unary->kind == ops::Unary::Kind::leaky_relu) {
+    return std::vector<float>(channels, unary->alpha);
+  }
+  const auto* binary = node.op.as<ops::Binary>();
+  if (binary == nullptr || binary->kind != ops::Binary::Kind::prelu) return {};
+  const Operand slopes = graph.values[node.inputs[1]].operand();
+  if (!slopes.is_known()) return {};
+  const std::size_t count = count_of(*slopes.type);
+  if (count == 1) return std::vector<float>(channels, *slopes.as<float>());
+  if (count == 0 || count != to_size(slopes.shape().back())) return {};
+  return {slopes.as<float>(), slopes.as<float>() + count};
+}
+
+/// What `node` adds to `x` element for element, or kNoValue.
+ValueId addend_of(const Graph& graph, const Node& node, ValueId x) {
+  const auto* binary = node.op.as<ops::Binary>();
+  if (binary == nullptr || binary->kind != ops::Binary::Kind::add) return kNoValue;
+  const ValueId other = node.inputs[node.inputs[0] == x ? 1 : 0];
+  return graph.type(other).shape == graph.type(x).shape ? other : kNoValue;
+}
+
+/// Adds `node`, which reads `x`, to a float epilogue if its stages still have room for that.
+bool extend_epilogue(Tail& tail, const Graph& graph, const Node& node, ValueId x) {
+  if (!tail.slopes.empty()) return false;
+  if (const ValueId addend = addend_of(graph, node, x); addend != kNoValue) {
+    tail.before_residual = std::exchange(tail.bounds, {});
+    return std::exchange(tail.residual, addend) == kNoValue;
+  }
+  tail.slopes = slopes_of(graph, node, x);
+  return !tail.slopes.empty() && tail.bounds == Bounds{};
+}
+
+}  // namespace
+
+Bounds Bounds::then(const Bounds& next) const {
+  const auto hold = [&](float x) { return std::min(std::max(x, next.min), next.max); };
+  return {hold(min), hold(max)};
+}
+
+std::optional<Tail> read_tail(const Graph& graph, const passes::Chain& chain, Fusion fusion) {
+  const bool is_table = fusion == Fusion::table && maps_bytes(graph, *chain.front());
+  Tail tail;
+  for (std::size_t i = 1; i < chain.size(); ++i) {
+    const Node& node = *chain[i];
+    const ValueId x = chain[i - 1]->outputs.front();
+    const auto* clamp = node.op.as<ops::Clamp>();
+    if (is_table) {
+      if (!maps_bytes(graph, node)) return {};
+    } else if (clamp != nullptr && fusion != Fusion::none) {
+      tail.bounds = tail.bounds.then(bounds_of(*clamp, graph.type(x)));
+    } else if (fusion != Fusion::epilogue || graph.type(x).dtype != DataType::float32 ||
+               !extend_epilogue(tail, graph, node, x)) {
+      return {};
+    }
+  }
+  return tail;
+}
+
+bool maps_bytes(const Graph& graph, const Node& node) {
+  const bool has_one_input = node.op.as<ops::Unary>() != nullptr ||
+                             node.op.as<ops::Clamp>() != nullptr ||
+                             node.op.as<ops::Quantize>() != nullptr;
+  return has_one_input && is_quantized_bytes(graph.type(node.inputs[0])) &&
+         is_quantized_bytes(graph.type(node.outputs[0]));
+}
+
+bool appends_zero_channels(const Graph& graph, const Node& node) {
+  const auto* pad = node.op.as<ops::Pad>();
+  if (pad == nullptr || pad->mode != ops::Pad::Mode::constant || node.input(2) != kNoValue)
+    return false;
+  const Operand pads = graph.values[node.inputs[1]].operand();
+  for (std::size_t i = 0; i + 1 < count_of(*pads.type); ++i) {
+    if (pads.integer(i) != 0) return false;
+  }
+  return true;
+}
+
+}  // namespace pinnace::cpu

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+
+#include "backend_api/backend.hpp"
+#include "memory/layout.hpp"
+
+namespace pinnace::cpu {
+
+/// The memory that one thread sees while it works on a step.
+struct Frame {
+  const Buffers& buffers;
+  std::span<const Location> values;
+  std::byte* scratch;  ///< This thread's own, aligned to a cache line.
+
+  const std::byte* read(ValueId id) const {
+    return id == kNoValue ? nullptr : static_cast<const std::byte*>(values[id].read(buffers));
+  }
+  std::byte* write(ValueId id) const { return static_cast<std::byte*>(values[id].write(buffers)); }
+};
+
+/// A node, or a fused chain of them, as a loop over units of work that any thread may take.
+struct Step {
+  StepInfo info;
+  StepMemory memory;  ///< Its scratch is that of one thread.
+  std::size_t units = 0;
+  double cycles = 0;  ///< A rough cost on one core, which decides how finely the loop is shared.
+
+  /// Does the units [first, end).
+  std::function<void(const Frame&, std::size_t first, std::size_t end)> run;
+};
+
+}  // namespace pinnace::cpu

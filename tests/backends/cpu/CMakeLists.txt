@@ -1,0 +1,17 @@
+pinnace_add_test(cpu
+  cases.cpp
+  convolution_cases.cpp
+  guarded_buffer.cpp
+  harness.cpp
+  kernels_test.cpp
+  lowering_test.cpp
+  other_cases.cpp
+)
+
+get_property(isa_targets DIRECTORY ${PROJECT_SOURCE_DIR}/src/backends/cpu/kernels
+  PROPERTY BUILDSYSTEM_TARGETS)
+foreach(target ${isa_targets})
+  string(REPLACE pinnace_kernels_ "" isa ${target})
+  add_test(NAME cpu_symbols_${isa} COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DISA=${isa}
+    "-DOBJECTS=$<TARGET_OBJECTS:${target}>" -P ${CMAKE_CURRENT_SOURCE_DIR}/check_symbols.cmake)
+endforeach()

@@ -1,0 +1,114 @@
+// Every kernel against the reference, on each instruction set that this processor has.
+
+#include <gmock/gmock.h>
+
+#include <atomic>
+#include <cstring>
+
+#include "backends/cpu/harness.hpp"
+#include "backends/cpu/isa.hpp"
+#include "base/text.hpp"
+
+namespace pinnace::test {
+namespace {
+
+using Side = GuardedBuffer::Side;
+
+struct Family {
+  const char* name;
+  void (*make)(Case&);
+  std::uint64_t seeds;
+
+  Case case_for(DataType dtype, std::uint64_t seed) const {
+    Case made(8 * seed + static_cast<std::uint64_t>(dtype), dtype);
+    make(made);
+    return made;
+  }
+};
+
+void PrintTo(const Family& family, std::ostream* stream) { *stream << family.name; }
+
+constexpr Family kFamilies[] = {
+    {"pointwise", make_pointwise, 30},
+    {"convolution", make_convolution, 50},
+    {"grouped_convolution", make_grouped_convolution, 20},
+    {"depthwise", make_depthwise, 80},
+    {"transposed_convolution", make_transposed_convolution, 30},
+    {"fully_connected", make_fully_connected, 30},
+    {"pool", make_pool, 20},
+    {"reduce", make_reduce, 30},
+    {"binary", make_binary, 80},
+    {"unary", make_unary, 80},
+    {"conversion", make_conversion, 20},
+    {"softmax", make_softmax, 20},
+    {"resize", make_resize, 20},
+    {"pad", make_pad, 20},
+    {"concatenate", make_concatenate, 15},
+    {"rearrangement", make_rearrangement, 15},
+};
+
+constexpr DataType kTypes[] = {DataType::float32, DataType::int8, DataType::uint8};
+
+bool same_bits(const Tensor& a, const Tensor& b) {
+  return std::memcmp(a.bytes().data(), b.bytes().data(), a.bytes().size()) == 0;
+}
+
+void check(const Case& made, std::size_t threads) {
+  const std::vector<Tensor> expected = evaluate(made.graph, made.inputs);
+  std::vector<Tensor> baseline;
+  for (const cpu::Kernels* kernels : cpu::available_kernels()) {
+    SCOPED_TRACE(kernels->isa);
+    const CompiledCase compiled(made, *kernels);
+    const std::vector<Tensor> alone = compiled.run(1, Side::end);
+    const std::vector<Tensor> shared = compiled.run(threads, Side::start);
+    if (baseline.empty()) baseline = alone;
+    for (std::size_t i = 0; i < expected.size(); ++i) {
+      ASSERT_EQ(first_difference(alone[i], expected[i], made.terms), "");
+      ASSERT_TRUE(same_bits(shared[i], alone[i])) << "on " << threads << " threads";
+      if (alone[i].dtype() != DataType::float32) {
+        ASSERT_TRUE(same_bits(alone[i], baseline[i]));
+      }
+    }
+  }
+}
+
+class Kernels : public testing::TestWithParam<Family> {};
+
+TEST_P(Kernels, MatchTheReference) {
+  for (const DataType dtype : kTypes) {
+    for (std::uint64_t seed = 0; seed < GetParam().seeds; ++seed) {
+      const Case made = GetParam().case_for(dtype, seed);
+      SCOPED_TRACE(fmt::format("seed {}:{}", seed, describe(made.graph)));
+      ASSERT_NO_FATAL_FAILURE(check(made, 2 + seed % 3));
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Cpu, Kernels, testing::ValuesIn(kFamilies),
+                         testing::PrintToStringParamName());
+
+TEST(KernelList, EveryKernelIsReachedByTheCases) {
+  static const cpu::Kernels& real = cpu::choose_kernels();
+  cpu::Kernels watched = real;
+#define PINNACE_WATCH(name, Job)               \
+  static std::atomic<bool> name##_ran = false; \
+  watched.name.run = [](const cpu::Job& job) { \
+    name##_ran = true;                         \
+    real.name.run(job);                        \
+  };
+  PINNACE_CPU_KERNELS(PINNACE_WATCH)
+
+  for (const Family& family : kFamilies) {
+    for (const DataType dtype : kTypes) {
+      for (std::uint64_t seed = 0; seed < 8; ++seed) {
+        const Case made = family.case_for(dtype, seed);
+        CompiledCase(made, watched).run(1, Side::end);
+      }
+    }
+  }
+#define PINNACE_EXPECT_RAN(name, Job) EXPECT_TRUE(name##_ran) << #name;
+  PINNACE_CPU_KERNELS(PINNACE_EXPECT_RAN)
+}
+
+}  // namespace
+}  // namespace pinnace::test
