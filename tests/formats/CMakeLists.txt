@@ -1,0 +1,2 @@
+pinnace_add_test(formats tflite_import_test.cpp tflite_refusal_test.cpp tflite_writer.cpp)
+target_link_libraries(formats_test PRIVATE pinnace_tflite_schema)

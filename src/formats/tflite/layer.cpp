@@ -6,6 +6,7 @@
 
 #include "graph/specialize.hpp"
 #include "ops/cast.hpp"
+#include "ops/rules.hpp"
 
 namespace pinnace::tflite {
 namespace {
@@ -20,13 +21,15 @@ bool is_short_list(const TensorType& type) {
          type.shape.is_known() && type.shape.element_count() <= kMaxListSize;
 }
 
+std::size_t quantization_bytes(const TensorType& type) {
+  return type.quantization.scales.size() * (sizeof(float) + sizeof(std::int32_t));
+}
+
 /// Old converters declare no shape where they know none, and differ from TFLite's kernels on axes
 /// of size 1. TFLite goes by what it infers, and so do we unless the sizes are at odds.
 bool contradicts(const Shape& declared, const Shape& inferred) {
   if (declared.rank() == inferred.rank()) {
-    return !std::ranges::equal(declared, inferred, [](std::int64_t a, std::int64_t b) {
-      return a == b || a == kUnknown || b == kUnknown;
-    });
+    return !std::ranges::equal(declared, inferred, ops::may_equal);
   }
   return declared.rank() != 0 && declared.is_known() && inferred.is_known() &&
          declared.element_count() != inferred.element_count();
@@ -40,7 +43,7 @@ Layer::Layer(Subgraph& subgraph, const schema::Operator& source)
       source_(source),
       name_(subgraph.name(output_tensor(0))),
       first_own_value_(graph_.values.size()) {
-  subgraph.file().charge(input_count() * sizeof(Operand));
+  charge(input_count() * sizeof(Operand));
 }
 
 TensorIndex Layer::input_tensor(std::size_t index) const {
@@ -67,15 +70,17 @@ ValueId Layer::optional_input(std::size_t index) {
 Ints Layer::constant_input(std::size_t index, std::string_view what) {
   const ValueId value = input(index);
   if (std::optional<Ints> elements = known_integers(value)) return *std::move(elements);
-  require(!graph_.values[value].is_constant(),
-          "the {} must be at most {} of int32 or int64, not {}", what, kMaxListSize, type(value));
-  fail(ErrorCode::unsupported, "the {} must be constant, and '{}' is not", what,
+  ops::require_index_type(graph_.type(value).dtype, what);
+  if (graph_.values[value].is_constant()) {
+    fail(ErrorCode::limit_exceeded, "{} may have at most {} elements", what, kMaxListSize);
+  }
+  fail(ErrorCode::unsupported, "{} must be constant, and '{}' is not", what,
        graph_.values[value].name);
 }
 
 std::int64_t Layer::constant_scalar(std::size_t index, std::string_view what) {
   const Ints elements = constant_input(index, what);
-  require(elements.size() == 1, "the {} has {} elements, not one", what, elements.size());
+  require(elements.size() == 1, "{} has {} elements, not one", what, elements.size());
   return elements[0];
 }
 
@@ -98,10 +103,9 @@ const void* Layer::options_of_type(schema::BuiltinOptions type) const {
   return source_.builtin_options();
 }
 
-Bytes Layer::custom_options() const {
-  Bytes options = subgraph_.file().custom_options(source_);
-  subgraph_.file().charge(options.size());
-  return options;
+TensorType Layer::type(ValueId value) const {
+  charge(quantization_bytes(graph_.type(value)));
+  return graph_.type(value);
 }
 
 std::optional<Ints> Layer::known_integers(ValueId value) const {
@@ -109,13 +113,13 @@ std::optional<Ints> Layer::known_integers(ValueId value) const {
   if (!operand.is_known() || !is_short_list(*operand.type)) return std::nullopt;
   Ints elements(operand.shape().element_count());
   for (std::size_t i = 0; i < elements.size(); ++i) elements[i] = operand.integer(i);
-  subgraph_.file().charge(std::span(elements).size_bytes());
+  charge(std::span(elements).size_bytes());
   return elements;
 }
 
 ValueId Layer::integers(const Ints& values) {
   const std::span<const std::byte> bytes = std::as_bytes(std::span(values));
-  subgraph_.file().charge(sizeof(Value) + name_.size() + bytes.size());
+  charge(sizeof(Value) + name_.size() + bytes.size());
   return graph_.add_constant(name_, {DataType::int64, {std::ssize(values)}}, Bytes::copy_of(bytes));
 }
 
@@ -123,9 +127,9 @@ std::vector<ValueId> Layer::add_node(Operator op, std::vector<ValueId> inputs,
                                      const Quantization& declared) {
   std::size_t cost = sizeof(Node) + sizeof(Value) + 2 * name_.size();
   for (const ValueId value : inputs) {
-    if (value != kNoValue) cost += std::span(graph_.type(value).quantization.scales).size_bytes();
+    if (value != kNoValue) cost += quantization_bytes(graph_.type(value));
   }
-  subgraph_.file().charge(cost);
+  charge(cost);
   Node node{.op = std::move(op), .inputs = std::move(inputs), .origins = {name_}};
   return graph_.add_node(std::move(node), {&declared, 1}).outputs;
 }
@@ -145,7 +149,7 @@ ValueId Layer::add(Operator op, std::vector<ValueId> inputs, const Quantization&
     Value& value = graph_.values[result];
     value.constant = evaluate_node(node, graph_.operands(node), {&value.type, 1})[0];
     graph_.nodes.pop_back();
-    subgraph_.file().charge(value.constant.size());
+    charge(value.constant.size());
   }
   return result;
 }
@@ -189,12 +193,6 @@ void Layer::check_complete() const {
 
 void refuse_option(bool is_set, std::string_view name) {
   if (is_set) fail(ErrorCode::unsupported, "the option {} is not supported", name);
-}
-
-std::size_t resolve_axis(std::int64_t axis, std::size_t rank) {
-  const auto count = static_cast<std::int64_t>(rank);
-  require(-count <= axis && axis < count, "there is no axis {} among {}", axis, rank);
-  return static_cast<std::size_t>(axis < 0 ? axis + count : axis);
 }
 
 }  // namespace pinnace::tflite

@@ -43,11 +43,14 @@ class Layer {
         options_of_type(schema::BuiltinOptionsTraits<Options>::enum_value));
   }
 
-  Bytes custom_options() const;
+  Bytes custom_options() const { return subgraph_.file().custom_options(source_); }
+
+  /// As File::charge. The other members charge for what they make.
+  void charge(std::size_t bytes) const { subgraph_.file().charge(bytes); }
 
   // Building.
 
-  TensorType type(ValueId value) const { return graph_.type(value); }
+  TensorType type(ValueId value) const;
   Shape shape(ValueId value) const { return graph_.type(value).shape; }
 
   /// The elements of a short integer constant, if `value` is one.
@@ -99,8 +102,5 @@ class Layer {
 
 /// Refuses an option that Pinnace does not implement, if it is set.
 void refuse_option(bool is_set, std::string_view name);
-
-/// The index of `axis`, which counts from the end if it is negative.
-std::size_t resolve_axis(std::int64_t axis, std::size_t rank);
 
 }  // namespace pinnace::tflite

@@ -18,11 +18,13 @@ constexpr std::size_t kMaxOptionBytes = 2048;
 /// The numbers in a FlexBuffers map. Each is taken once, and none may be left.
 class NumericOptions {
  public:
-  explicit NumericOptions(const Bytes& bytes) {
+  explicit NumericOptions(const Layer& layer) {
+    const Bytes bytes = layer.custom_options();
     if (bytes.size() > kMaxOptionBytes) {
       fail(ErrorCode::limit_exceeded, "its options take {} bytes, past the limit of {}",
            bytes.size(), kMaxOptionBytes);
     }
+    layer.charge(bytes.size() * bytes.size());
     // The verifier does not see to it that a key ends, so this copy, which is aligned, ends in 0.
     std::vector<std::uint8_t> copy(bytes.size() + 1);
     std::ranges::copy(bytes.span(), std::as_writable_bytes(std::span(copy)).begin());
@@ -69,7 +71,7 @@ class NumericOptions {
 
 void lower_detection_post_process(Layer& layer) {
   using Suppression = ops::DetectionPostProcess::Suppression;
-  NumericOptions options(layer.custom_options());
+  NumericOptions options(layer);
   const bool is_regular = options.take("use_regular_nms", 0) != 0;
   const ops::DetectionPostProcess op{
       .suppression = is_regular ? Suppression::per_class : Suppression::across_classes,

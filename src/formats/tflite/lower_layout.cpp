@@ -9,6 +9,7 @@
 #include "ops/pad.hpp"
 #include "ops/quantize.hpp"
 #include "ops/reshape.hpp"
+#include "ops/rules.hpp"
 #include "ops/shape_of.hpp"
 #include "ops/transpose.hpp"
 
@@ -75,20 +76,20 @@ void lower_squeeze(Layer& layer) {
   Ints axes =
       read_per_axis(list(layer.options<schema::SqueezeOptions>().squeeze_dims()), "squeeze_dims");
   if (axes.empty()) axes = axes_of_size_one(shape);
-  for (std::int64_t& axis : axes) axis = resolve_axis(axis, shape.rank());
+  for (std::int64_t& axis : axes) axis = ops::resolve_axis(axis, shape.rank());
   std::ranges::sort(axes);
   axes.erase(std::unique(axes.begin(), axes.end()), axes.end());
   layer.output(layer.add(ops::Squeeze{axes}, {x}));
 }
 
 void lower_expand_dims(Layer& layer) {
-  layer.output(layer.add(ops::Unsqueeze{{layer.constant_scalar(1, "axis")}}, {layer.input(0)}));
+  layer.output(layer.add(ops::Unsqueeze{{layer.constant_scalar(1, "the axis")}}, {layer.input(0)}));
 }
 
 void lower_transpose(Layer& layer) {
   const ValueId x = layer.input(0);
-  Ints permutation = layer.constant_input(1, "permutation");
-  for (std::int64_t& axis : permutation) axis = resolve_axis(axis, layer.shape(x).rank());
+  Ints permutation = layer.constant_input(1, "the permutation");
+  for (std::int64_t& axis : permutation) axis = ops::resolve_axis(axis, layer.shape(x).rank());
   layer.output(layer.add(ops::Transpose{permutation}, {x}));
 }
 

@@ -104,7 +104,7 @@ void lower_softmax(Layer& layer) {
 void lower_reduce(Layer& layer, ops::Reduce::Kind kind) {
   const bool keep_dims = layer.options<schema::ReducerOptions>().keep_dims();
   const ValueId x = layer.input(0);
-  Ints axes = layer.constant_input(1, "axes");
+  Ints axes = layer.constant_input(1, "the axes");
   if (layer.shape(x).rank() == 0) axes.clear();  // TFLite lets a scalar have any axes.
   layer.output(layer.add_quantized(ops::Reduce{kind, axes, keep_dims, kRounding}, {x}));
 }
@@ -112,7 +112,8 @@ void lower_reduce(Layer& layer, ops::Reduce::Kind kind) {
 // These take their type from the output tensor. Their options only repeat it, and often are absent.
 
 void lower_arg_reduce(Layer& layer, ops::ArgReduce::Kind kind) {
-  const ops::ArgReduce op{kind, layer.constant_scalar(1, "axis"), layer.declared_output().dtype};
+  const ops::ArgReduce op{kind, layer.constant_scalar(1, "the axis"),
+                          layer.declared_output().dtype};
   layer.output(layer.add(op, {layer.input(0)}));
 }
 

@@ -12,6 +12,7 @@
 #include "ops/concatenate.hpp"
 #include "ops/gather.hpp"
 #include "ops/reshape.hpp"
+#include "ops/rules.hpp"
 #include "ops/shape_of.hpp"
 #include "ops/slice.hpp"
 
@@ -28,13 +29,10 @@ ValueId compute(Layer& layer, Kind kind, ValueId values, std::int64_t number) {
 }
 
 /// An input that is a list of `size` integers, as int64.
-ValueId bounds_input(Layer& layer, std::size_t index, std::size_t size) {
+ValueId bounds_input(Layer& layer, std::size_t index, std::size_t size, std::string_view what) {
   const ValueId bounds = layer.input(index);
   const TensorType type = layer.type(bounds);
-  const bool is_index = type.dtype == DataType::int32 || type.dtype == DataType::int64;
-  require(is_index && type.shape.rank() == 1 &&
-              (type.shape[0] == kUnknown || std::cmp_equal(type.shape[0], size)),
-          "input {} must be a list of {} integers, not {}", index, size, type);
+  ops::require_indices({&type}, {static_cast<std::int64_t>(size)}, what);
   return layer.add(ops::Cast{DataType::int64}, {bounds});
 }
 
@@ -118,9 +116,10 @@ Indexing parse_indexing(const schema::StridedSliceOptions& options, const Ints& 
 /// SPLIT_V's bounds. Those after a size of -1 count from the end, so the axis may be unknown.
 Ints split_bounds(const Ints& sizes, std::int64_t length) {
   const std::int64_t open_count = std::ranges::count(sizes, -1);
+  require(open_count <= 1, "more than one size is -1");
   std::int64_t total = 0;
   for (const std::int64_t size : sizes) {
-    require(-1 <= size && size <= kPastEnd && open_count <= 1, "the size {} is out of range", size);
+    require(-1 <= size && size <= kPastEnd, "the size {} is out of range", size);
     total += std::max<std::int64_t>(size, 0);
   }
   require(length == kUnknown || total == length || (open_count == 1 && total < length),
@@ -132,7 +131,8 @@ Ints split_bounds(const Ints& sizes, std::int64_t length) {
   for (const std::int64_t size : sizes) {
     from_end = from_end || size == -1;
     taken += std::max<std::int64_t>(size, 0);
-    bounds.push_back(!from_end ? taken : taken == total ? kPastEnd : taken - total);
+    const std::int64_t back_from_end = taken == total ? kPastEnd : taken - total;
+    bounds.push_back(from_end ? back_from_end : taken);
   }
   return bounds;
 }
@@ -142,8 +142,8 @@ Ints split_bounds(const Ints& sizes, std::int64_t length) {
 void lower_slice(Layer& layer) {
   const ValueId x = layer.input(0);
   const Shape shape = layer.shape(x);
-  const ValueId begins = bounds_input(layer, 1, shape.rank());
-  const ValueId sizes = bounds_input(layer, 2, shape.rank());
+  const ValueId begins = bounds_input(layer, 1, shape.rank(), "the begins");
+  const ValueId sizes = bounds_input(layer, 2, shape.rank(), "the sizes");
   const std::optional<Ints> known_begins = layer.known_integers(begins);
   const std::optional<Ints> known_sizes = layer.known_integers(sizes);
   if (known_begins && known_sizes) check_slice(shape, *known_begins, *known_sizes);
@@ -160,9 +160,9 @@ void lower_strided_slice(Layer& layer) {
   const auto& options = layer.options<schema::StridedSliceOptions>();
   refuse_option(options.offset(), "offset");
   ValueId x = layer.input(0);
-  const Ints steps = layer.constant_input(3, "strides");
-  const ValueId begins = bounds_input(layer, 1, steps.size());
-  const ValueId ends = bounds_input(layer, 2, steps.size());
+  const Ints steps = layer.constant_input(3, "the strides");
+  const ValueId begins = bounds_input(layer, 1, steps.size(), "the begins");
+  const ValueId ends = bounds_input(layer, 2, steps.size(), "the ends");
   const Indexing indexing = parse_indexing(options, steps, layer.known_integers(begins),
                                            static_cast<std::int64_t>(layer.shape(x).rank()));
 
@@ -183,7 +183,7 @@ void lower_split(Layer& layer) {
   require_outputs(layer, count);
   const ValueId x = layer.input(1);
   const Shape shape = layer.shape(x);
-  const std::size_t axis = resolve_axis(layer.constant_scalar(0, "axis"), shape.rank());
+  const std::size_t axis = ops::resolve_axis(layer.constant_scalar(0, "the axis"), shape.rank());
   require(shape[axis] == kUnknown || shape[axis] % count == 0,
           "axis {} of {} does not split into {} equal parts", axis, shape, count);
 
@@ -202,10 +202,11 @@ void lower_split(Layer& layer) {
 
 void lower_split_v(Layer& layer) {
   const ValueId x = layer.input(0);
-  const Ints sizes = layer.constant_input(1, "sizes");
+  const Ints sizes = layer.constant_input(1, "the sizes");
   require_outputs(layer, layer.options<schema::SplitVOptions>().num_splits());
   require_outputs(layer, std::ssize(sizes));
-  const std::size_t axis = resolve_axis(layer.constant_scalar(2, "axis"), layer.shape(x).rank());
+  const std::size_t axis =
+      ops::resolve_axis(layer.constant_scalar(2, "the axis"), layer.shape(x).rank());
   const Ints bounds = split_bounds(sizes, layer.shape(x)[axis]);
   for (std::size_t i = 0; i < sizes.size(); ++i) {
     layer.output(
@@ -219,9 +220,9 @@ void lower_unpack(Layer& layer) {
   require_outputs(layer, count);
   const ValueId x = layer.input(0);
   const Shape shape = layer.shape(x);
-  const std::size_t axis = resolve_axis(options.axis(), shape.rank());
-  require(shape[axis] == kUnknown || shape[axis] == count, "axis {} of {} does not have {} parts",
-          axis, shape, count);
+  const std::size_t axis = ops::resolve_axis(options.axis(), shape.rank());
+  require(ops::may_equal(shape[axis], count), "axis {} of {} does not have {} parts", axis, shape,
+          count);
   for (std::int64_t i = 0; i < count; ++i) {
     // The last part takes all that is left, so that Squeeze checks an axis that is not known yet.
     const std::int64_t end = i + 1 == count ? kPastEnd : i + 1;

@@ -1,0 +1,1 @@
+"""Compares `pinnace run` with LiteRT's reference kernels on small generated models."""

@@ -1,0 +1,63 @@
+"""TFLite_Detection_PostProcess."""
+
+import numpy as np
+import pytest
+from flatbuffers import flexbuffers
+
+from .compare import assert_gives, random_cases, run_litert
+
+
+def operand(net, values, dtype, make):
+    if dtype == "float32":
+        return make(values.astype(dtype))
+    scale = (values.max() - min(values.min(), 0)) / 255
+    zero_point = round(-min(values.min(), 0) / scale)
+    stored = np.clip(np.round(values / scale) + zero_point, 0, 255)
+    return make(stored.astype(dtype), (scale, zero_point))
+
+
+def detection(net, is_regular, dtype):
+    count, classes = net.integer(5, 60), net.integer(1, 4)
+    anchors = net.rng.uniform([0, 0, 0.2, 0.2], [1, 1, 0.6, 0.6], [count, 4])
+    encodings = net.rng.normal(0, 1, [1, count, net.pick(4, 6) if dtype == "float32" else 4])
+    # No two scores are equal, as LiteRT's order among equal ones is not defined.
+    columns = classes + net.integer(0, 1)
+    count_with_scores = min(count, 255 // columns)
+    scores = np.zeros([1, count, columns])
+    levels = net.rng.permutation(255)[: count_with_scores * columns] + 1
+    scores[0, :count_with_scores] = levels.reshape(-1, columns) / 255
+    settings = {
+        "use_regular_nms": is_regular,
+        "num_classes": classes,
+        "max_detections": net.integer(1, 12),
+        # LiteRT leaves gaps in its outputs with more. tests/ops covers that.
+        "max_classes_per_detection": 1,
+        "detections_per_class": net.integer(1, 8),
+        "nms_score_threshold": net.rng.uniform(0.05, 0.9),
+        "nms_iou_threshold": net.rng.uniform(0.1, 0.8),
+        **{f"{name}_scale": net.rng.uniform(4, 11) for name in "yxhw"},
+        "_output_quantized": True,
+    }
+    inputs = [
+        operand(net, encodings, dtype, net.feed),
+        operand(net, scores, dtype, net.feed),
+        operand(net, anchors, dtype, net.constant),
+    ]
+    outputs = [("float32", None)] * 4
+    return net.operator(
+        "TFLite_Detection_PostProcess", inputs, outputs, flexbuffers.Dumps(settings)
+    )
+
+
+@pytest.mark.parametrize("dtype", ["float32", "uint8"])
+@pytest.mark.parametrize("is_regular", [False, True])
+def test_detection(is_regular, dtype):
+    net = random_cases(detection, is_regular, dtype)
+    expected = run_litert(net)
+    for boxes, classes, scores, count in zip(*[iter(expected)] * 4, strict=True):
+        for slots in (boxes, classes, scores):
+            slots[0, int(count[0]) :] = 0  # LiteRT's fast mode leaves these unwritten.
+    assert sum(count[0] for count in expected[3::4]) > len(expected) / 4
+    for index in net.graph.outputs:
+        net.graph.tensors[index].shape = [1, 100]  # Stale, as in files whose options were edited.
+    assert_gives(net, expected)
