@@ -75,8 +75,8 @@ void Unary::evaluate(const Evaluation& evaluation) const {
   const Result y = evaluation.outputs[0];
   const Arithmetic arithmetic = arithmetic_of(*x.type);
   if (arithmetic == Arithmetic::quantized && rounding == Rounding::fixed_point &&
-      kind == Kind::leaky_relu) {
-    return leaky_relu_in_fixed_point(x, alpha, y);
+      (kind == Kind::leaky_relu || kind == Kind::abs)) {
+    return leaky_relu_in_fixed_point(x, kind == Kind::abs ? -1 : alpha, y);
   }
   const std::int64_t count = y.shape().element_count();
   for (std::int64_t i = 0; i < count; ++i) {
