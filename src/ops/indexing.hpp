@@ -16,7 +16,8 @@ void for_each_index(const Shape& shape, const Visit& visit) {
   const std::int64_t count = shape.element_count();
   for (std::int64_t position = 0; position < count; ++position) {
     visit(position, index);
-    for (std::size_t axis = shape.rank(); axis-- > 0 && ++index[axis] == shape[axis];) {
+    for (std::size_t axis = shape.rank(); axis-- > 0;) {
+      if (++index[axis] < shape[axis]) break;
       index[axis] = 0;
     }
   }

@@ -31,7 +31,7 @@
 namespace pinnace::ops {
 
 std::span<const Operator> all_operators() {
-  static const auto kOperators = std::to_array<Operator>({
+  static const auto table = std::to_array<Operator>({
       ArgReduce{},
       AssignVariable{},
       Binary{},
@@ -63,7 +63,7 @@ std::span<const Operator> all_operators() {
       Unsqueeze{},
       While{},
   });
-  return kOperators;
+  return table;
 }
 
 Operator make_operator(std::string_view name, std::span<const Attribute> attributes) {
