@@ -38,6 +38,8 @@ if(PINNACE_TARGETS_X86_64)
 elseif(PINNACE_TARGETS_AARCH64)
   # Highway's NEON functions are marked +crypto and inline only into code that is too. No kernel
   # uses those instructions.
-  pinnace_add_isa(neon -march=armv8-a+crypto)
-  pinnace_add_isa(neon_dot -march=armv8.2-a+crypto+dotprod)
+  # GCC's first scheduling pass hoists loads until the tiles' sums spill from the registers.
+  set(keep_order $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>)
+  pinnace_add_isa(neon -march=armv8-a+crypto ${keep_order})
+  pinnace_add_isa(neon_dot -march=armv8.2-a+crypto+dotprod ${keep_order})
 endif()
