@@ -7,6 +7,7 @@
 #include "ops/pool.hpp"
 #include "ops/transposed_convolution.hpp"
 #include "passes/check_pass.hpp"
+#include "passes/fold_activations.hpp"
 
 namespace pinnace::test {
 namespace {
@@ -221,6 +222,47 @@ TEST(FoldScaleAndBias, HandleLongChains) {
   const Graph folded = check_pass(fold_scale_and_bias, graph, kTolerance);
   ASSERT_EQ(folded.nodes.size(), 1);
   EXPECT_EQ(folded.nodes[0].origins.size(), kLongChain + 1);
+}
+
+/// The names of each chain's nodes, run together, for a backend that fuses all that it can or
+/// nothing.
+std::vector<std::string> chains_of(const Graph& graph, bool fuses = true) {
+  const auto can_absorb = [=](const Chain& /*chain*/, const Node& /*next*/) { return fuses; };
+  std::vector<std::string> names;
+  for (const Chain& chain : fold_activations(graph, can_absorb)) {
+    names.emplace_back();
+    for (const Node* node : chain) names.back() += node->name();
+  }
+  return names;
+}
+
+/// c(a(x) + b(x))
+Graph two_branches(const Shape& shape) {
+  Graph graph;
+  const ValueId x = graph.add_input("x", floats(shape));
+  const ValueId a = add_negate(graph, x, "a");
+  const ValueId sum = graph.add(ops::Binary{}, {a, add_negate(graph, x, "b")}, "+");
+  graph.outputs = {add_negate(graph, sum, "c")};
+  return graph;
+}
+
+TEST(FoldActivations, JoinsTheLaterBranchIfTheBackendAgrees) {
+  EXPECT_THAT(chains_of(two_branches({3})), ElementsAre("a", "b+c"));
+  EXPECT_THAT(chains_of(two_branches({3}), false), ElementsAre("a", "b", "+", "c"));
+}
+
+TEST(FoldActivations, KeepsAValueWithAnotherReaderAndWaitsForIt) {
+  Graph graph = two_branches({3});
+  graph.outputs.push_back(graph.nodes[1].outputs[0]);
+  EXPECT_THAT(chains_of(graph), ElementsAre("b", "a+c"));
+}
+
+TEST(FoldActivations, LeavesWhatMightBroadcast) {
+  EXPECT_THAT(chains_of(two_branches({kUnknown})), ElementsAre("a", "b", "+", "c"));
+  Graph graph;
+  const ValueId small = add_negate(graph, graph.add_input("x", floats({1})), "a");
+  graph.outputs = {graph.add(ops::Binary{}, {small, graph.add_input("y", floats({3}))}, "+")};
+  EXPECT_THAT(chains_of(graph), ElementsAre("a", "+"));
 }
 
 }  // namespace
