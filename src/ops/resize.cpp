@@ -33,14 +33,13 @@ Sample between(double position, std::int64_t size) {
           static_cast<float>(position - static_cast<double>(lower))};
 }
 
-Sample linear_sample(const Resize& resize, std::int64_t index, std::int64_t input_size,
-                     std::int64_t output_size) {
+Sample fine_sample(const Resize& resize, std::int64_t index, std::int64_t input_size,
+                   std::int64_t output_size) {
   const float half = resize.half_pixel_centers ? 0.5F : 0;
   const float ratio = ratio_of(resize, input_size, output_size).value();
   return between((static_cast<float>(index) + half) * ratio - half, input_size);
 }
 
-/// As TFLite places int8 samples: it rounds the ratio to 10 bits of fraction.
 Sample coarse_sample(const Resize& resize, std::int64_t index, std::int64_t input_size,
                      std::int64_t output_size) {
   constexpr std::int64_t kOne = 1024;
@@ -48,6 +47,12 @@ Sample coarse_sample(const Resize& resize, std::int64_t index, std::int64_t inpu
   const std::int64_t ratio = divide_rounded(inputs * kOne, outputs);
   const std::int64_t shift = resize.half_pixel_centers ? ratio / 2 - kOne / 2 : 0;
   return between(static_cast<double>(index * ratio + shift) / kOne, input_size);
+}
+
+Sample linear_sample(const Resize& resize, std::int64_t index, std::int64_t input_size,
+                     std::int64_t output_size) {
+  return (resize.coarse_ratio ? coarse_sample : fine_sample)(resize, index, input_size,
+                                                             output_size);
 }
 
 /// Of the stored values around one output. `corner(row, column)` reads one.
@@ -66,10 +71,9 @@ void interpolate(const Resize& resize, Operand x, Result y) {
   const Shape& from = x.shape();
   const Shape& to = y.shape();
   const bool is_fixed_point = resize.rounding == Rounding::fixed_point;
-  const auto locate = is_fixed_point && x.dtype() == DataType::int8 ? coarse_sample : linear_sample;
   for_each_index({to[0], to[1], to[2]}, [&](std::int64_t pixel, const Shape& index) {
-    const Sample row = locate(resize, index[1], from[1], to[1]);
-    const Sample column = locate(resize, index[2], from[2], to[2]);
+    const Sample row = linear_sample(resize, index[1], from[1], to[1]);
+    const Sample column = linear_sample(resize, index[2], from[2], to[2]);
     for (std::int64_t channel = 0; channel < to[3]; ++channel) {
       const auto corner = [&](std::int64_t top, std::int64_t left) {
         return read_stored(x, ((index[0] * from[1] + top) * from[2] + left) * from[3] + channel);
@@ -90,6 +94,7 @@ void Resize::fields(FieldVisitor& visit) {
   visit("align_corners", align_corners);
   visit("half_pixel_centers", half_pixel_centers);
   visit("rounding", rounding);
+  visit("coarse_ratio", coarse_ratio);
 }
 
 std::vector<TensorType> Resize::infer(const Inference& inference) const {

@@ -18,6 +18,10 @@ struct Resize {
   bool half_pixel_centers = false;
   Rounding rounding = Rounding::nearest_even;
 
+  /// Rounds the ratio of the sizes to 10 bits of fraction in `linear` mode, as TFLite does for
+  /// int8. It can move a result by many steps, so it must not follow a type that a pass may change.
+  bool coarse_ratio = false;
+
   /// Along one axis, an output is (1 - weight) * x[lower] + weight * x[upper].
   struct Sample {
     std::int64_t lower;

@@ -204,11 +204,11 @@ TEST(Resize, SamplesInEachMode) {
   EXPECT_EQ((Resize{linear, false, true}.sample(0, 2, 4).weight), 0);
 }
 
-TEST(Resize, PlacesInt8SamplesToTenBitsInFixedPoint) {
+TEST(Resize, RoundsACoarseRatioToTenBits) {
   // The ratio 2/1500 becomes 1/1024, so output 512 is halfway where it would be at 0.683.
   const Literals inputs{q8(scaled(1), {1, 1, 2, 1}, {0, 100}), i32({2}, {1, 1500})};
-  const Resize fixed{.rounding = kFixed};
-  EXPECT_EQ(run(fixed, inputs, infer(fixed, inputs))[0][512], 50);
+  const Resize coarse{.coarse_ratio = true};
+  EXPECT_EQ(run(coarse, inputs, infer(coarse, inputs))[0][512], 50);
   EXPECT_EQ(run(Resize{}, inputs, infer(Resize{}, inputs))[0][512], 68);
 }
 

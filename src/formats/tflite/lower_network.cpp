@@ -71,7 +71,8 @@ void check_bias_type(schema::TensorType type) {
 template <class Options>
 void lower_resize(Layer& layer, ops::Resize::Mode mode) {
   const auto& options = layer.options<Options>();
-  const ops::Resize resize{mode, options.align_corners(), options.half_pixel_centers(), kRounding};
+  ops::Resize resize{mode, options.align_corners(), options.half_pixel_centers(), kRounding};
+  resize.coarse_ratio = layer.declared_input(0).dtype == DataType::int8;
   layer.output(layer.add(resize, {layer.input(0), layer.input(1)}));
 }
 

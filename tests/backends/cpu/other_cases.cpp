@@ -161,7 +161,7 @@ void make_resize(Case& made) {
   using Mode = ops::Resize::Mode;
   const std::int64_t grid = made.random.integer(0, 2);
   const ops::Resize resize{made.random.pick({Mode::nearest, Mode::linear, Mode::linear}), grid == 1,
-                           grid == 2};
+                           grid == 2, made.rounding(), made.random.coin()};
   const ValueId x = made.input(random_image(made, 1));
   const auto size = [&] { return static_cast<std::int32_t>(made.random.integer(1, 14)); };
   made.finish(made.graph.add(resize, {x, add_integers(made.graph, {size(), size()})}));
