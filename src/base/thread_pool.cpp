@@ -36,10 +36,10 @@ class Backoff {
 /// It has no destructor: a team that outlives the workers at exit runs its tasks on its caller.
 struct Pool {
   std::array<Worker, kMaxThreads - 1> workers{};
-  std::atomic<std::size_t> running{};
-  std::atomic<std::size_t> most_wanted{};  ///< So that a start that failed is not tried every run.
-  std::atomic<bool> resizing{};
-  std::atomic<bool> stopping{};
+  std::atomic<std::size_t> running;
+  std::atomic<std::size_t> most_wanted;  ///< So that a start that failed is not tried every run.
+  std::atomic<bool> resizing;
+  std::atomic<bool> stopping;
 };
 
 constinit Pool pool;

@@ -46,8 +46,8 @@ class alignas(kAlignment) Job {
   /// Runs the task that was taken with `ticket`, and all others that it can take. Returns how many.
   std::uint32_t drain(std::uint32_t ticket, std::uint32_t team, std::size_t member);
 
-  std::atomic<Tickets> tickets_{};
-  std::atomic<std::uint32_t> finished_by_helpers_{};
+  std::atomic<Tickets> tickets_;
+  std::atomic<std::uint32_t> finished_by_helpers_;
 
   // These hold from the taking of a task until it is counted as finished.
   const Team::Task* task_ = nullptr;
@@ -71,8 +71,8 @@ struct Worker {
   void wake();
 
   Job job;
-  std::atomic<Seat> seat{};
-  std::atomic<std::uint32_t> wake_count{};
+  std::atomic<Seat> seat;
+  std::atomic<std::uint32_t> wake_count;
   Worker* next_in_team = nullptr;  ///< Belongs to the team that has claimed it.
   pthread_t thread{};
 };

@@ -47,6 +47,7 @@ std::vector<TensorType> result_types(const Graph& body, std::string_view role,
   const Graph special =
       with_context([&] { return role; }, [&] { return specialize(body, operands); });
   std::vector<TensorType> types;
+  types.reserve(special.outputs.size());
   for (const ValueId id : special.outputs) types.push_back(special.type(id));
   return types;
 }

@@ -81,5 +81,38 @@ TEST(Allocations, AnyThatFailsIsAnErrorThatLeavesTheRunnerUsable) {
   if (successes == 1) GTEST_SKIP() << "allocations cannot be refused under a sanitizer";
 }
 
+void expect_steady_on_cpu(const Model& model, std::size_t threads) {
+  const Program program = compile(model, {.backends = {"cpu"}, .threads = threads});
+  for (const NodePlacement& node : program.placement()) {
+    EXPECT_EQ(node.backend, node.op == "DetectionPostProcess" ? "reference" : "cpu")
+        << node.op << " '" << node.name << "' "
+        << (node.refusals.empty() ? "" : node.refusals[0].reason);
+  }
+  Random random(1);
+  std::vector<Tensor> inputs;
+  for (const TensorInfo& input : model.inputs()) {
+    inputs.push_back(random.tensor(input.type.dtype, input.default_shape));
+  }
+  Runner runner(program);
+  const SteadyCall call(runner, inputs);
+  EXPECT_EQ(count_allocations(call), 0);
+}
+
+TEST(Allocations, NoneInTheVisionModelsWhichRunOnCpu) {
+  const std::filesystem::path folder = PINNACE_SHARED_MODELS "/vision";
+  if (!exists(folder)) GTEST_SKIP() << folder << " is absent";
+  int models = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    if (entry.path().extension() != ".tflite") continue;
+    ++models;
+    const Model model = Model::load(entry.path());
+    for (const std::size_t threads : {1, 2}) {
+      SCOPED_TRACE(testing::Message() << entry.path().filename() << " on " << threads);
+      expect_steady_on_cpu(model, threads);
+    }
+  }
+  EXPECT_GT(models, 0);
+}
+
 }  // namespace
 }  // namespace pinnace::test
