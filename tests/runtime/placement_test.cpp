@@ -1,3 +1,5 @@
+#include <cstdlib>
+
 #include "runtime/mock_backend.hpp"
 #include "runtime/models.hpp"
 
@@ -254,8 +256,16 @@ TEST(Compile, RefusesWhatItCannotDo) {
                  "net.tflite: Reshape 'r': its shape depends on the run-time values of 'size'"));
 }
 
-TEST(Backends, ReferenceIsAlwaysAvailable) {
-  EXPECT_THAT(backends(), testing::Contains(testing::FieldsAre("reference", true, testing::_)));
+TEST(Backends, OneThatCannotBeMadeIsListedWithTheReason) {
+  using testing::FieldsAre;
+  const char* const outer = std::getenv("PINNACE_ISA");
+  const std::string saved = outer != nullptr ? outer : "";
+  EXPECT_THAT(backends(), testing::Each(testing::Field(&BackendInfo::available, true)));
+  setenv("PINNACE_ISA", "abacus", 1);
+  EXPECT_THAT(backends(), ElementsAre(FieldsAre("cpu", false, testing::HasSubstr("abacus")),
+                                      FieldsAre("reference", true, testing::_)));
+  EXPECT_THAT([] { compile(diamond()); }, fails_with(ErrorCode::invalid_argument, "abacus"));
+  outer != nullptr ? setenv("PINNACE_ISA", saved.c_str(), 1) : unsetenv("PINNACE_ISA");
 }
 
 }  // namespace
