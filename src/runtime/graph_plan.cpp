@@ -15,6 +15,7 @@ GraphPlan::GraphPlan(const Graph& graph, std::span<const CompiledGroup> groups,
   StepRange steps;
   for (const auto& [group, stage] : groups) {
     std::vector<Operand> inputs;
+    inputs.reserve(group.inputs.size());
     for (const ValueId id : group.inputs) inputs.push_back(graph.values[id].operand());
     std::unique_ptr<const Plan> plan = stage->plan(inputs, threads);
     const std::size_t pointer_bytes =

@@ -58,6 +58,7 @@ PlacedGraph::PlacedGraph(Body graph, const Target& target) : graph_(std::move(gr
   const auto compile_group = [&](const Group& group) {
     if (group.site == kRuntime) return compile_runtime_node(nodes[group.nodes.front()], target);
     std::vector<std::vector<Refusal>> earlier;
+    earlier.reserve(group.nodes.size());
     for (const std::size_t index : group.nodes) earlier.push_back(std::move(refusals[index]));
     return compile_partition(extract(*graph_, group), std::move(earlier),
                              {target.backends.subspan(group.site), target.variables});

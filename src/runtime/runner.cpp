@@ -64,6 +64,7 @@ class Runner::Impl {
     std::vector<std::chrono::nanoseconds> times(steps.size());
     run_into_new(inputs, times);
     std::vector<NodeTiming> timings;
+    timings.reserve(steps.size());
     for (const StepInfo& step : steps) {
       timings.push_back({step.name, step.op, std::string(step.backend), step.kernel,
                          step.multiply_adds, times[timings.size()]});
