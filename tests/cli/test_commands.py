@@ -112,7 +112,7 @@ def test_bench():
 def test_bench_nodes(backend):
     words = ["bench", DEMO, "--nodes", "--runs", 3, "--backends", backend]
     steps = json_of(*words)["nodes"]
-    first = next(step for step in steps if step["op"] == "Convolution")
+    first = next(step for step in steps if "convolution_0" in step["name"])
     assert (first["backend"], first["multiply_adds"]) == (backend, 16 * 16 * 16 * 3 * 3 * 3)
     assert first["gmacs_per_second"] == pytest.approx(110592e-6 / first["median_ms"])
     assert sum(step["share"] for step in steps) == pytest.approx(1)
