@@ -31,11 +31,9 @@ void add_count(CLI::App& app, const std::string& flag, std::size_t& value, int l
 
 void add_text(CLI::App& app, const std::string& flag, std::optional<std::string>& value,
               const std::string& placeholder, const std::string& description) {
-  const auto set = [&value, flag](const std::string& text) {
-    if (text.empty()) throw UsageError(flag + " is empty");
-    value = text;
-  };
-  app.add_option_function<std::string>(flag, set, description)->type_name(placeholder);
+  app.add_option(flag, value, description)
+      ->type_name(placeholder)
+      ->check([](const std::string& text) { return text.empty() ? "it is empty" : ""; });
 }
 
 CLI::App& add_command(CLI::App& app, Arguments& arguments, const std::string& name, Command command,

@@ -1,6 +1,7 @@
 """Usage, bad models, `inspect`, `bench` and `backends`."""
 
 import re
+import shlex
 
 import numpy as np
 import pytest
@@ -26,6 +27,7 @@ def test_version_and_help():
         ("run m --input", "--input"),
         ("run m --threads -1", "--threads"),
         ("run m --threads many", "--threads"),
+        ("run m --output-dir ''", "--output-dir: it is empty"),
         ("run m --top 3", "--labels"),
         ("run m --mean 1,2", "one value or three"),
         ("run m --mean nan", "finite"),
@@ -34,7 +36,7 @@ def test_version_and_help():
     ],
 )
 def test_wrong_usage(words, cause):
-    assert cause in error_of(*words.split(), status=2)
+    assert cause in error_of(*shlex.split(words), status=2)
 
 
 @pytest.mark.parametrize("command", ["run", "bench", "inspect"])
