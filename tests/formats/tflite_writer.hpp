@@ -64,7 +64,7 @@ struct Options {
 
 /// The options that `create`, a generated function, writes when it is given the builder.
 template <class Create>
-Options options(Create create) {
+Options options(const Create& create) {
   using Table = decltype(create(std::declval<flatbuffers::FlatBufferBuilder&>()));
   return {[]<class T>(flatbuffers::Offset<T>) {
             return schema::BuiltinOptionsTraits<T>::enum_value;

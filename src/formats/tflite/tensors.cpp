@@ -1,6 +1,7 @@
 #include "formats/tflite/tensors.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <limits>
 #include <utility>
 
@@ -55,7 +56,10 @@ bool is_quantized(DataType dtype, const schema::QuantizationParameters& paramete
 
 std::vector<std::int32_t> read_zero_points(const schema::QuantizationParameters& parameters) {
   std::vector<std::int32_t> zero_points;
-  for (const std::int64_t zero_point : list(parameters.zero_point())) {
+  const auto& stored = list(parameters.zero_point());
+  for (std::size_t i = 0; i < stored.size(); ++i) {
+    std::int64_t zero_point = 0;  // The verifier lets such a list be misaligned.
+    std::memcpy(&zero_point, stored.Data() + i * sizeof(zero_point), sizeof(zero_point));
     require(std::in_range<std::int32_t>(zero_point), "the zero point {} is out of range",
             zero_point);
     zero_points.push_back(static_cast<std::int32_t>(zero_point));
