@@ -19,7 +19,8 @@ GuardedBuffer::GuardedBuffer(std::size_t size, Side touching) {
   mapping_ = {memory, [mapped](void* start) { munmap(start, mapped); }};
 
   std::byte* first = static_cast<std::byte*>(memory) + page;
-  if (mprotect(first, usable, PROT_READ | PROT_WRITE) != 0) throw std::bad_alloc();
+  // Linux accepts an empty range here, but qemu does not.
+  if (usable != 0 && mprotect(first, usable, PROT_READ | PROT_WRITE) != 0) throw std::bad_alloc();
   std::memset(first, 0xFF, usable);
   bytes_ = {touching == Side::start ? first : first + usable - size, size};
 }
