@@ -125,7 +125,7 @@ struct Operator::Holder final : Interface {
   explicit Holder(T value) : definition(std::move(value)) {}
 
   static auto fields_of(T& target) {
-    return [&target]([[maybe_unused]] FieldVisitor& visit) {
+    return [&]([[maybe_unused]] FieldVisitor& visit) {
       if constexpr (requires { &T::fields; }) target.fields(visit);
     };
   }
