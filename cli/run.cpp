@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t kValuesShown = 10;
 
 /// Whole numbers in full, since they may be indices.
-std::string number(double value) {
+std::string number_text(double value) {
   const bool is_whole = value == std::floor(value) && std::abs(value) < 1e15;
   return is_whole ? fmt::format("{:.0f}", value) : fmt::format("{:.6g}", value);
 }
@@ -27,8 +27,8 @@ std::string statistics(const std::vector<double>& values) {
   if (nans != 0) return fmt::format("{} of {} are NaN", nans, values.size());
   const auto most = std::ranges::max_element(values);
   const double sum = std::accumulate(values.begin(), values.end(), 0.0);
-  return fmt::format("min {}, mean {}, max {} at index {}", number(std::ranges::min(values)),
-                     number(sum / static_cast<double>(values.size())), number(*most),
+  return fmt::format("min {}, mean {}, max {} at index {}", number_text(std::ranges::min(values)),
+                     number_text(sum / static_cast<double>(values.size())), number_text(*most),
                      most - values.begin());
 }
 
@@ -36,7 +36,7 @@ std::string summarize(std::size_t index, const TensorInfo& info, const Tensor& t
   const Quantization& quantization = info.type.quantization;
   const std::vector<double> values = real_values(tensor, quantization);
   std::vector<std::string> shown(std::min(values.size(), kValuesShown));
-  std::ranges::transform(std::span(values).first(shown.size()), shown.begin(), number);
+  std::ranges::transform(std::span(values).first(shown.size()), shown.begin(), number_text);
 
   std::string text = fmt::format("output {} '{}': {}{}\n  [{}", index, printable(info.name),
                                  to_string(TensorType{tensor.dtype(), tensor.shape()}),

@@ -29,3 +29,13 @@ add_subdirectory(backend_api)
 add_subdirectory(backends/reference)
 add_subdirectory(backends/cpu)
 add_subdirectory(runtime)
+
+# In a unity build each folder is one translation unit, so a clash of names shows at once and stays
+# within the folder.
+set_target_properties(pinnace_objects PROPERTIES UNITY_BUILD_MODE GROUP)
+get_target_property(sources pinnace_objects SOURCES)
+foreach(source ${sources})
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME folder)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+endforeach()

@@ -12,8 +12,6 @@
 namespace pinnace::ops {
 namespace {
 
-using Kind = Binary::Kind;
-
 /// `shape` with ones in front, up to `rank`.
 Shape with_rank(const Shape& shape, std::size_t rank) {
   Shape result;
@@ -56,17 +54,17 @@ void for_each_pair(const Evaluation& evaluation,
   });
 }
 
-double apply_to_reals(Kind kind, double a, double b) {
+double apply_to_reals(Binary::Kind kind, double a, double b) {
   switch (kind) {
-    case Kind::add: return a + b;
-    case Kind::subtract: return a - b;
-    case Kind::multiply: return a * b;
-    case Kind::divide: return a / b;
-    case Kind::maximum: return max_or_nan(a, b);
-    case Kind::minimum: return min_or_nan(a, b);
-    case Kind::squared_difference: return (a - b) * (a - b);
-    case Kind::power: return std::pow(a, b);
-    case Kind::prelu: break;
+    case Binary::Kind::add: return a + b;
+    case Binary::Kind::subtract: return a - b;
+    case Binary::Kind::multiply: return a * b;
+    case Binary::Kind::divide: return a / b;
+    case Binary::Kind::maximum: return max_or_nan(a, b);
+    case Binary::Kind::minimum: return min_or_nan(a, b);
+    case Binary::Kind::squared_difference: return (a - b) * (a - b);
+    case Binary::Kind::power: return std::pow(a, b);
+    case Binary::Kind::prelu: break;
   }
   return a < 0 ? a * b : a;
 }
@@ -88,17 +86,17 @@ std::int64_t integer_power(std::int64_t base, std::int64_t exponent) {
   return power;
 }
 
-std::int64_t apply_to_integers(Kind kind, std::int64_t a, std::int64_t b) {
+std::int64_t apply_to_integers(Binary::Kind kind, std::int64_t a, std::int64_t b) {
   switch (kind) {
-    case Kind::add: return wrapping_add(a, b);
-    case Kind::subtract: return wrapping_subtract(a, b);
-    case Kind::multiply: return wrapping_multiply(a, b);
-    case Kind::divide: return integer_quotient(a, b);
-    case Kind::maximum: return std::max(a, b);
-    case Kind::minimum: return std::min(a, b);
-    case Kind::squared_difference: return integer_power(wrapping_subtract(a, b), 2);
-    case Kind::power: return integer_power(a, b);
-    case Kind::prelu: break;
+    case Binary::Kind::add: return wrapping_add(a, b);
+    case Binary::Kind::subtract: return wrapping_subtract(a, b);
+    case Binary::Kind::multiply: return wrapping_multiply(a, b);
+    case Binary::Kind::divide: return integer_quotient(a, b);
+    case Binary::Kind::maximum: return std::max(a, b);
+    case Binary::Kind::minimum: return std::min(a, b);
+    case Binary::Kind::squared_difference: return integer_power(wrapping_subtract(a, b), 2);
+    case Binary::Kind::power: return integer_power(a, b);
+    case Binary::Kind::prelu: break;
   }
   return a < 0 ? wrapping_multiply(a, b) : a;
 }

@@ -6,25 +6,25 @@
 
 namespace pinnace::ops {
 
-using Kind = Binary::Kind;
-
-bool FixedPointBinary::covers(Kind kind) {
-  return kind != Kind::maximum && kind != Kind::minimum && kind != Kind::power;
+bool FixedPointBinary::covers(Binary::Kind kind) {
+  return kind != Binary::Kind::maximum && kind != Binary::Kind::minimum &&
+         kind != Binary::Kind::power;
 }
 
-FixedPointBinary::FixedPointBinary(Kind kind, float a_scale, float b_scale, float output_scale)
+FixedPointBinary::FixedPointBinary(Binary::Kind kind, float a_scale, float b_scale,
+                                   float output_scale)
     : kind_(kind) {
   switch (kind) {
-    case Kind::add:
-    case Kind::subtract:
+    case Binary::Kind::add:
+    case Binary::Kind::subtract:
       output_ = Multiplier::of(align(a_scale, b_scale, 20) / output_scale);
       break;
-    case Kind::squared_difference: {
+    case Binary::Kind::squared_difference: {
       const double scale = align(a_scale, b_scale, 7);
       output_ = Multiplier::of(scale * scale / output_scale);
       break;
     }
-    case Kind::divide: output_ = Multiplier::of(a_scale / (b_scale * output_scale)); break;
+    case Binary::Kind::divide: output_ = Multiplier::of(a_scale / (b_scale * output_scale)); break;
     default:
       a_ = Multiplier::of(double{a_scale} / output_scale);
       output_ = Multiplier::of(double{a_scale} * b_scale / output_scale);
@@ -35,14 +35,14 @@ std::int64_t FixedPointBinary::operator()(std::int64_t a, std::int64_t b) const 
   const auto aligned_a = [&] { return a_.times(a << headroom_); };
   const auto aligned_b = [&] { return b_.times(b << headroom_); };
   switch (kind_) {
-    case Kind::add: return output_.times(aligned_a() + aligned_b());
-    case Kind::subtract: return output_.times(aligned_a() - aligned_b());
-    case Kind::squared_difference: {
+    case Binary::Kind::add: return output_.times(aligned_a() + aligned_b());
+    case Binary::Kind::subtract: return output_.times(aligned_a() - aligned_b());
+    case Binary::Kind::squared_difference: {
       const std::int64_t difference = aligned_a() - aligned_b();
       return output_.times(difference * difference);
     }
-    case Kind::divide: return b < 0 ? divide(-a, -b) : divide(a, b);
-    case Kind::prelu: return a < 0 ? output_.times(a * b) : a_.times(a);
+    case Binary::Kind::divide: return b < 0 ? divide(-a, -b) : divide(a, b);
+    case Binary::Kind::prelu: return a < 0 ? output_.times(a * b) : a_.times(a);
     default: return output_.times(a * b);
   }
 }

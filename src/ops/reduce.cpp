@@ -12,8 +12,6 @@
 namespace pinnace::ops {
 namespace {
 
-using Kind = Reduce::Kind;
-
 /// The elements of x that make one output.
 struct Group {
   Operand x;
@@ -31,29 +29,31 @@ struct Group {
   }
 };
 
-double reduce_reals(Kind kind, const Group& group) {
+double reduce_reals(Reduce::Kind kind, const Group& group) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
-  if (kind == Kind::max) return group.fold(read_real, -kInfinity, max_or_nan);
-  if (kind == Kind::min) return group.fold(read_real, kInfinity, min_or_nan);
-  if (kind == Kind::product) return group.fold(read_real, 1.0, std::multiplies());
+  if (kind == Reduce::Kind::max) return group.fold(read_real, -kInfinity, max_or_nan);
+  if (kind == Reduce::Kind::min) return group.fold(read_real, kInfinity, min_or_nan);
+  if (kind == Reduce::Kind::product) return group.fold(read_real, 1.0, std::multiplies());
   const double sum = group.fold(read_real, 0.0, std::plus());
-  return kind == Kind::mean ? sum / static_cast<double>(group.shape.element_count()) : sum;
+  return kind == Reduce::Kind::mean ? sum / static_cast<double>(group.shape.element_count()) : sum;
 }
 
-std::int64_t reduce_integers(Kind kind, const Group& group) {
+std::int64_t reduce_integers(Reduce::Kind kind, const Group& group) {
   const IntegerRange range = range_of(group.x.dtype());
-  if (kind == Kind::max) return group.fold(read_integer, range.min, std::ranges::max);
-  if (kind == Kind::min) return group.fold(read_integer, range.max, std::ranges::min);
-  if (kind == Kind::product) return group.fold(read_integer, std::int64_t{1}, wrapping_multiply);
+  if (kind == Reduce::Kind::max) return group.fold(read_integer, range.min, std::ranges::max);
+  if (kind == Reduce::Kind::min) return group.fold(read_integer, range.max, std::ranges::min);
+  if (kind == Reduce::Kind::product)
+    return group.fold(read_integer, std::int64_t{1}, wrapping_multiply);
   const std::int64_t sum = group.fold(read_integer, std::int64_t{0}, wrapping_add);
-  return kind == Kind::mean ? sum / std::max<std::int64_t>(group.shape.element_count(), 1) : sum;
+  return kind == Reduce::Kind::mean ? sum / std::max<std::int64_t>(group.shape.element_count(), 1)
+                                    : sum;
 }
 
 /// A sum or a mean, in steps of the output.
-std::int64_t reduce_in_fixed_point(Kind kind, const Group& group, float output_scale) {
+std::int64_t reduce_in_fixed_point(Reduce::Kind kind, const Group& group, float output_scale) {
   Multiplier ratio = Multiplier::of(double{affine_of(group.x.quantization()).scale} / output_scale);
   const std::int64_t count = group.shape.element_count();
-  if (kind == Kind::mean && count > 0) ratio = ratio.divided_by(count);
+  if (kind == Reduce::Kind::mean && count > 0) ratio = ratio.divided_by(count);
   return ratio.times(group.fold(read_steps, std::int64_t{0}, wrapping_add));
 }
 

@@ -42,11 +42,11 @@ Sample fine_sample(const Resize& resize, std::int64_t index, std::int64_t input_
 
 Sample coarse_sample(const Resize& resize, std::int64_t index, std::int64_t input_size,
                      std::int64_t output_size) {
-  constexpr std::int64_t kOne = 1024;
+  constexpr std::int64_t kUnit = 1024;
   const auto [inputs, outputs] = ratio_of(resize, input_size, output_size);
-  const std::int64_t ratio = divide_rounded(inputs * kOne, outputs);
-  const std::int64_t shift = resize.half_pixel_centers ? ratio / 2 - kOne / 2 : 0;
-  return between(static_cast<double>(index * ratio + shift) / kOne, input_size);
+  const std::int64_t ratio = divide_rounded(inputs * kUnit, outputs);
+  const std::int64_t shift = resize.half_pixel_centers ? ratio / 2 - kUnit / 2 : 0;
+  return between(static_cast<double>(index * ratio + shift) / kUnit, input_size);
 }
 
 Sample linear_sample(const Resize& resize, std::int64_t index, std::int64_t input_size,

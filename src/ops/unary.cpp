@@ -11,32 +11,30 @@
 namespace pinnace::ops {
 namespace {
 
-using Kind = Unary::Kind;
-
 double gelu_by_tanh(double x) {
   constexpr double kRootOfTwoOverPi = std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
   return x / 2 * (1 + std::tanh(kRootOfTwoOverPi * (x + 0.044715 * x * x * x)));
 }
 
-double apply(Kind kind, double alpha, double x) {
+double apply(Unary::Kind kind, double alpha, double x) {
   switch (kind) {
-    case Kind::abs: return std::abs(x);
-    case Kind::negate: return -x;
-    case Kind::square: return x * x;
-    case Kind::sqrt: return std::sqrt(x);
-    case Kind::rsqrt: return 1 / std::sqrt(x);
-    case Kind::exp: return std::exp(x);
-    case Kind::log: return std::log(x);
-    case Kind::floor: return std::floor(x);
-    case Kind::ceil: return std::ceil(x);
-    case Kind::round: return std::nearbyint(x);
-    case Kind::logistic: return 1 / (1 + std::exp(-x));
-    case Kind::tanh: return std::tanh(x);
-    case Kind::hard_swish: return x * std::clamp(x + 3, 0.0, 6.0) / 6;
-    case Kind::leaky_relu: return x < 0 ? alpha * x : x;
-    case Kind::elu: return x < 0 ? alpha * std::expm1(x) : x;
-    case Kind::gelu: return x / 2 * std::erfc(-x / std::numbers::sqrt2);
-    case Kind::gelu_tanh: break;
+    case Unary::Kind::abs: return std::abs(x);
+    case Unary::Kind::negate: return -x;
+    case Unary::Kind::square: return x * x;
+    case Unary::Kind::sqrt: return std::sqrt(x);
+    case Unary::Kind::rsqrt: return 1 / std::sqrt(x);
+    case Unary::Kind::exp: return std::exp(x);
+    case Unary::Kind::log: return std::log(x);
+    case Unary::Kind::floor: return std::floor(x);
+    case Unary::Kind::ceil: return std::ceil(x);
+    case Unary::Kind::round: return std::nearbyint(x);
+    case Unary::Kind::logistic: return 1 / (1 + std::exp(-x));
+    case Unary::Kind::tanh: return std::tanh(x);
+    case Unary::Kind::hard_swish: return x * std::clamp(x + 3, 0.0, 6.0) / 6;
+    case Unary::Kind::leaky_relu: return x < 0 ? alpha * x : x;
+    case Unary::Kind::elu: return x < 0 ? alpha * std::expm1(x) : x;
+    case Unary::Kind::gelu: return x / 2 * std::erfc(-x / std::numbers::sqrt2);
+    case Unary::Kind::gelu_tanh: break;
   }
   return gelu_by_tanh(x);
 }

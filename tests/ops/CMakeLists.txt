@@ -1,5 +1,5 @@
 pinnace_add_test(ops
-  ../runtime/allocation_counter.cpp
+  ../support/allocation_counter.cpp
   arithmetic_test.cpp
   cases.cpp
   movement_test.cpp

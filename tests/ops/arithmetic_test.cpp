@@ -19,7 +19,6 @@ using namespace ops;
 
 constexpr Rounding kEven = Rounding::nearest_even;
 constexpr Rounding kAway = Rounding::nearest_away;
-constexpr Rounding kFixed = Rounding::fixed_point;
 constexpr double kInt32Max = 0x1p31 - 1;
 
 TEST(Multiplier, KeepsThirtyOneBits) {

@@ -6,7 +6,7 @@
 
 #include "base/sizes.hpp"
 #include "graph/type_check.hpp"
-#include "runtime/allocation_counter.hpp"
+#include "support/allocation_counter.hpp"
 #include "support/errors.hpp"
 
 namespace pinnace::test {

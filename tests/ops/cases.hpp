@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "graph/operator.hpp"
+#include "ops/rounding.hpp"
 #include "pinnace/error.hpp"
 
 namespace pinnace::test {
@@ -41,6 +42,8 @@ Quantization scaled(float scale, std::int32_t zero_point = 0);
 Values counting(int count);
 
 using Here = std::source_location;
+
+inline constexpr ops::Rounding kFixed = ops::Rounding::fixed_point;
 
 /// Expects these outputs, whose quantization is declared, from a kernel that allocates nothing.
 /// Also expects the type rule to agree with them when any one dimension of the inputs, or all their

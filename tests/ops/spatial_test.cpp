@@ -13,9 +13,8 @@ namespace {
 
 using namespace ops;
 
-constexpr Rounding kFixed = Rounding::fixed_point;
 constexpr ErrorCode kLimit = ErrorCode::limit_exceeded;
-constexpr std::int64_t kInt32Max = 0x7FFF'FFFF;
+constexpr std::int64_t kLargestSetting = 0x7FFF'FFFF;
 
 TEST(Convolution, SlidesOverOneToThreeAxes) {
   const Literal line = f32({1, 4, 1}, {1, 2, 3, 4});
@@ -71,8 +70,8 @@ TEST(Convolution, RefusesBadGeometry) {
   expect_invalid(Convolution{{.pads_after = {-1}}}, inputs, "pads_after is -1");
   expect_invalid(Convolution{{.dilations = {2}}}, inputs, "does not fit a padded input");
   expect_invalid(Convolution{{.padding = Padding::same, .pads_before = {1}}}, inputs, "given too");
-  expect_refusal(kLimit, Convolution{{.strides = {kInt32Max + 1}}}, inputs, "past the limit");
-  expect_refusal(kLimit, Convolution{{.dilations = {kInt32Max}}}, inputs, "span");
+  expect_refusal(kLimit, Convolution{{.strides = {kLargestSetting + 1}}}, inputs, "past the limit");
+  expect_refusal(kLimit, Convolution{{.dilations = {kLargestSetting}}}, inputs, "span");
   expect_invalid(Convolution{.groups = 0}, inputs, "groups is 0");
   expect_invalid(Convolution{.groups = 2}, inputs, "do not fit 2 input channels");
   expect_invalid(Convolution{.groups = 2}, {inputs[0], f32({3, 3, 1})}, "3 channels do not divide");
@@ -142,7 +141,8 @@ TEST(TransposedConvolution, Refuses) {
   expect_invalid(TransposedConvolution{}, {x, taps, {}, i32({2})}, "the sizes");
   expect_invalid(TransposedConvolution{}, {x, taps, {}, i32({1}, {-1})}, "output size is -1");
   expect_invalid(TransposedConvolution{{.pads_after = {5}}}, {x, taps}, "output size is -1");
-  expect_refusal(kLimit, TransposedConvolution{{.strides = {kInt32Max}}}, {x, taps}, "stride");
+  expect_refusal(kLimit, TransposedConvolution{{.strides = {kLargestSetting}}}, {x, taps},
+                 "stride");
 }
 
 TEST(Pool, LeavesPaddingOut) {
@@ -152,7 +152,7 @@ TEST(Pool, LeavesPaddingOut) {
   expect_output(Pool{max, {2}, same}, {x}, f32({1, 3, 1}, {-3, -4, -12}));
   expect_output(Pool{average, {2}, same}, {x}, f32({1, 3, 1}, {-3.5, -8, -12}));
   expect_output(Pool{l2, {2}, same}, {x}, f32({1, 3, 1}, {3.5355339, 8.9442719, 12}));
-  expect_output(Pool{max, {kInt32Max}, same}, {x}, f32({1, 3, 1}, {-3, -3, -3}));
+  expect_output(Pool{max, {kLargestSetting}, same}, {x}, f32({1, 3, 1}, {-3, -3, -3}));
   expect_output(Pool{average, {2}, {.dilations = {2}}}, {x}, f32({1, 1, 1}, {-7.5}));
   expect_output(Pool{max, {2, 2}, {.strides = {1, 2}}}, {f32({1, 2, 4, 2}, counting(16))},
                 f32({1, 1, 2, 2}, {10, 11, 14, 15}));
@@ -289,7 +289,7 @@ TEST(DetectionPostProcess, Refuses) {
   expect_invalid(Op{}, three_boxes(f32({1, 4, 2})), "number of boxes");
   expect_invalid(Op{}, {f32({1, 3, 3}), inputs[1], inputs[2]}, "4 numbers");
   expect_unsupported(Op{}, three_boxes(f32({2, 3, 2})), "batch of 1");
-  expect_refusal(kLimit, Op{.max_detections = kInt32Max}, inputs, "past the limit");
+  expect_refusal(kLimit, Op{.max_detections = kLargestSetting}, inputs, "past the limit");
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 pinnace_add_test(runtime placement_test.cpp runner_test.cpp)
 
 # A program of its own, since it replaces malloc.
-pinnace_add_test(allocation allocation_counter.cpp allocation_test.cpp)
+pinnace_add_test(allocation ../support/allocation_counter.cpp allocation_test.cpp)
 target_compile_definitions(allocation_test PRIVATE
   PINNACE_SHARED_MODELS="${PROJECT_SOURCE_DIR}/../shared/models")

@@ -1,8 +1,8 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "runtime/allocation_counter.hpp"
 #include "runtime/models.hpp"
+#include "support/allocation_counter.hpp"
 
 namespace pinnace::test {
 namespace {

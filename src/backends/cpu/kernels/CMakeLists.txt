@@ -14,6 +14,8 @@ function(pinnace_add_isa isa)
     resize.cpp
     table.cpp
   )
+  # Tuning a kernel rebuilds it for every set, so it stays a unit of its own.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   # Highway's headers are all that static targets need.
   target_link_libraries(${target} PRIVATE hwy::hwy)

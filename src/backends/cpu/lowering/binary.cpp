@@ -9,15 +9,14 @@
 namespace pinnace::cpu {
 namespace {
 
-using Kind = ops::Binary::Kind;
-
 /// The kernel's kind, and factors for the operands that put its result in the output's units.
 struct Arithmetic {
   BinaryKind kind;
   std::array<double, 2> scales;
 };
 
-Arithmetic arithmetic_of(Kind kind, double a, double b, double out) {
+Arithmetic arithmetic_of(ops::Binary::Kind kind, double a, double b, double out) {
+  using Kind = ops::Binary::Kind;
   switch (kind) {
     case Kind::subtract: return {BinaryKind::subtract, {a / out, b / out}};
     case Kind::multiply: return {BinaryKind::multiply, {a * b / out, 1}};
@@ -128,7 +127,8 @@ class Broadcast {
 };
 
 Objection object_to_binary(const Graph& graph, const Node& node) {
-  if (node.op.as<ops::Binary>()->kind == Kind::power) return "it has no kernel for a power";
+  if (node.op.as<ops::Binary>()->kind == ops::Binary::Kind::power)
+    return "it has no kernel for a power";
   return object_to_type(graph, node.inputs[0]);
 }
 

@@ -1,6 +1,6 @@
 // operator new ends in malloc or aligned_alloc, so it is enough to watch the C library.
 
-#include "runtime/allocation_counter.hpp"
+#include "support/allocation_counter.hpp"
 
 #include <atomic>
 #include <cerrno>
