@@ -5,6 +5,7 @@
 #include <cctype>
 #include <charconv>
 #include <optional>
+#include <set>
 
 #include "files.hpp"
 #include "text.hpp"
@@ -80,10 +81,24 @@ bool is_background(std::string_view name) {
   });
 }
 
+/// One line for each class, numbered from 1. The numbers may be indices, or belong to the names.
+Names numbered_from_one(const Names& lines, Names indexed) {
+  indexed.erase(indexed.begin());
+  if (!std::ranges::equal(indexed, lines, {}, {}, after_number)) {
+    fail(
+        "the lines are numbered from 1 but out of order, so it is unclear whether the numbers are "
+        "indices; start each line with its class's index from 0");
+  }
+  const bool are_distinct = std::set(indexed.begin(), indexed.end()).size() == indexed.size();
+  return are_distinct ? indexed : lines;  // As for "1 euro" and "2 euro".
+}
+
 Names parse_labels(std::string_view text, std::size_t classes, Background background) {
   Names names = split_lines(text);
   if (auto indexed = by_index(names, classes)) {
-    names = std::move(*indexed);
+    const bool is_from_one =
+        names.size() == classes && indexed->size() == classes + 1 && indexed->front().empty();
+    names = is_from_one ? numbered_from_one(names, std::move(*indexed)) : std::move(*indexed);
   } else if (names.size() != classes) {
     std::erase(names, "");  // Blank lines hold a class's place only if the count says so.
   }

@@ -57,6 +57,12 @@ std::string describe_classes(const Values& scores, const std::string& labels_pat
 std::string describe_segments(const Values& scores, const std::string& labels_path,
                               std::size_t top) {
   const auto classes = static_cast<std::size_t>(scores.shape.back());
+  if (classes == 1) {
+    fail(
+        "--labels needs a score for each class, but the output {} is a single mask; "
+        "--output-dir saves it",
+        to_string(scores.shape));
+  }
   const auto labels = read_labels(labels_path, classes, Background::possible);
   std::vector<double> wins(classes);
   for (std::size_t start = 0; start < scores.reals.size(); start += classes) {

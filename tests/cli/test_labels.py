@@ -54,6 +54,7 @@ def test_files_as_people_have_them(tmp_path, text):
     [
         ("7\n8\n9\n", "9"),
         ("1 euro\n2 euros\n5 euros\n", "5 euros"),
+        ("1 euro\n2 euro\n3 euro\n", "3 euro"),
         ("0 cat\n2 dog\n", "dog"),
         ("cat\n\ndog\n", "dog"),
         (b"a\nb\n\x1b[2J\xe9", r"\x1b[2J\xe9"),
@@ -75,6 +76,7 @@ def test_a_missing_background_is_added_with_a_warning(tmp_path):
         ("a\n", "has 1 label, but the model has 3 classes"),
         ("a\nb\nc\nd\n", "has 4 labels, but the model has 3 classes"),
         ("background\na\n", "has 2 labels, but the model has 3 classes"),
+        ("1 star\n3 moons\n2 suns\n", "numbered from 1 but out of order"),
         ("\n\n", "no labels"),
         ("a\nb\nc\n".encode("utf-16"), "not UTF-8"),
     ],
@@ -102,6 +104,11 @@ def test_a_batch_has_a_table_for_each_item(tmp_path):
 def test_a_segmenter_gives_shares(tmp_path):
     words = classify(tmp_path, "a\nb\nc\n", np.eye(3)[[[[2, 2], [0, 2]]]])
     assert rows_of(*words) == [["75.0%", "2", "c"], ["25.0%", "0", "a"]]
+
+
+def test_a_single_mask_is_not_taken_for_a_class(tmp_path):
+    words = classify(tmp_path, "person\n", np.zeros((1, 2, 2, 1)))
+    assert "single mask" in error_of("run", *words)
 
 
 def test_other_outputs_are_not_guessed_at(tmp_path):
