@@ -27,6 +27,22 @@ std::vector<bool> find_foreseeable(const Graph& graph) {
   return foreseeable;
 }
 
+/// Planning does this work before the caller has asked for a run, so it must be quick.
+void check_arithmetic_is_small(const Node& node, std::span<const Operand> inputs,
+                               std::span<const TensorType> outputs) {
+  const auto check = [&](const TensorType& type) {
+    if (type.shape.element_count() <= kMaxShapeArithmeticElements) return;
+    fail(ErrorCode::limit_exceeded,
+         "{}: a shape depends on a {} tensor, which is past the limit of {} elements",
+         node.describe(), type, kMaxShapeArithmeticElements);
+  };
+  for (const TensorType& type : outputs) check(type);
+  if (node.op.role() == Role::shape_query) return;
+  for (const Operand& input : inputs) {
+    if (input) check(*input.type);
+  }
+}
+
 }  // namespace
 
 bool is_shape_input(const Node& node, std::size_t index) {
@@ -90,6 +106,7 @@ Graph specialize(const Graph& graph, std::span<const Operand> inputs) {
     };
     std::vector<Bytes> constants(types.size());
     if (is_arithmetic[index] && std::ranges::all_of(operands, is_ready)) {
+      check_arithmetic_is_small(node, operands, types);
       constants = evaluate_node(node, operands, types);
     } else {
       special.nodes.push_back(node);

@@ -7,6 +7,9 @@
 
 namespace pinnace {
 
+/// The largest operand or result of shape arithmetic.
+inline constexpr std::int64_t kMaxShapeArithmeticElements = 1024;
+
 /// Runs a node's reference kernel into new buffers, one for each of `outputs`.
 std::vector<Bytes> evaluate_node(const Node& node, std::span<const Operand> inputs,
                                  std::span<const TensorType> outputs);

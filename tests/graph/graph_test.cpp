@@ -107,6 +107,20 @@ TEST(Specialize, KeepsArithmeticOnDimensionsThatAreStillUnknown) {
   EXPECT_EQ(special.type(special.outputs[1]).shape, (Shape{kUnknown, 5}));
 }
 
+TEST(Specialize, RefusesArithmeticOnLargeTensors) {
+  const auto specialize_with_table_of = [](std::size_t size) {
+    Graph graph;
+    const ValueId x = graph.add_input("x", floats({6}));
+    const ValueId table = add_integers(graph, std::vector<std::int32_t>(size, 6));
+    const ValueId shape = graph.add(ops::Gather{}, {table, add_integers(graph, {0})}, "pick");
+    graph.outputs = {graph.add(ops::Reshape{}, {x, shape})};
+    specialized_for(graph, floats({6}));
+  };
+  EXPECT_NO_THROW(specialize_with_table_of(1024));
+  EXPECT_THAT([&] { specialize_with_table_of(1025); },
+              fails_with(ErrorCode::limit_exceeded, "Gather 'pick'"));
+}
+
 TEST(Specialize, InfersFromGivenElementsAndNamesANodeThatTheyDoNotFit) {
   Graph graph;
   const ValueId x = graph.add_input("x", floats({6}));
