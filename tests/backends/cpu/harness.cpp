@@ -21,6 +21,7 @@ CompiledCase::CompiledCase(const Case& made, const cpu::Kernels& kernels) : case
 
 std::unique_ptr<const Plan> CompiledCase::plan(std::size_t threads) const {
   std::vector<Operand> operands;
+  operands.reserve(case_.graph.inputs.size());
   for (const ValueId id : case_.graph.inputs) operands.push_back({&case_.graph.type(id)});
   return partition_->plan(operands, threads);
 }
@@ -32,11 +33,13 @@ std::vector<Tensor> CompiledCase::run(std::size_t threads, GuardedBuffer::Side s
     return buffers.emplace_back(size, side).bytes().data();
   };
   std::vector<const void*> inputs;
+  inputs.reserve(case_.inputs.size());
   for (const Tensor& input : case_.inputs) {
     inputs.push_back(
         std::memcpy(guarded(input.bytes().size()), input.bytes().data(), input.bytes().size()));
   }
   std::vector<void*> outputs;
+  outputs.reserve(graph.outputs.size());
   for (const ValueId id : graph.outputs) outputs.push_back(guarded(byte_size(graph.type(id))));
 
   const std::unique_ptr<const Plan> planned = plan(threads);
@@ -69,6 +72,7 @@ std::string first_difference(const Tensor& got, const Tensor& expected, std::int
 std::string describe(const Graph& graph) {
   const auto types_of = [&](const std::vector<ValueId>& ids) {
     std::vector<std::string> types;
+    types.reserve(ids.size());
     for (const ValueId id : ids)
       types.push_back(id == kNoValue ? "none" : to_string(graph.type(id)));
     return join(types);

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstring>
 
@@ -100,7 +101,7 @@ TEST(KernelList, EveryKernelIsReachedByTheCases) {
 
   for (const Family& family : kFamilies) {
     for (const DataType dtype : kTypes) {
-      for (std::uint64_t seed = 0; seed < 8; ++seed) {
+      for (std::uint64_t seed = 0; seed < std::min<std::uint64_t>(family.seeds, 15); ++seed) {
         const Case made = family.case_for(dtype, seed);
         CompiledCase(made, watched).run(1, Side::end);
       }

@@ -18,6 +18,7 @@
 #include "ops/quantize.hpp"
 #include "ops/reduce.hpp"
 #include "ops/reshape.hpp"
+#include "ops/resize.hpp"
 #include "ops/softmax.hpp"
 #include "ops/unary.hpp"
 #include "support/tensors.hpp"
@@ -187,6 +188,21 @@ TEST(Refusal, CoversAnEmptyInputOnceShapesAreKnown) {
   made.finish(made.graph.add(ops::Reduce{.axes = {0}}, {made.input({0, 3})}));
   const CompiledCase compiled(made, cpu::choose_kernels());
   EXPECT_THAT([&] { compiled.plan(1); }, fails_with(ErrorCode::unsupported, "is empty"));
+}
+
+TEST(Refusal, CoversAResizeWhoseTablesWouldBeHuge) {
+  Case made(1, kInt8);
+  const ValueId x = made.input({1, 1, 1, 1});
+  made.finish(made.graph.add(ops::Resize{}, {x, add_integers(made.graph, {1, 1 << 28})}));
+  const CompiledCase compiled(made, cpu::choose_kernels());
+  EXPECT_THAT([&] { compiled.plan(1); }, fails_with(ErrorCode::unsupported, "new size"));
+}
+
+TEST(Pad, FillsALastAxisThatIsLongerThanItsFiller) {
+  Case made(1, kInt8);
+  const ValueId x = made.input({2, 3});
+  made.finish(made.graph.add(ops::Pad{}, {x, add_integers(made.graph, {1, 0, 2, 5000}, {2, 2})}));
+  EXPECT_THAT(steps_of(made), ElementsAre("Pad: copy"));
 }
 
 TEST(Isa, TheVariableCapsTheInstructionSet) {

@@ -28,12 +28,6 @@ HWY_INLINE Floats gelu_tanh(Floats x) {
   return hn::Mul(x, math::logistic(hn::Mul(x, factor)));
 }
 
-/// `vector`, with `filler` in the lanes that are not there.
-HWY_INLINE Floats fill_rest(Floats vector, Whole /*lanes*/, float /*filler*/) { return vector; }
-HWY_INLINE Floats fill_rest(Floats vector, Part lanes, float filler) {
-  return hn::IfThenElse(hn::FirstN(FloatTag{}, lanes.count), vector, splat(filler));
-}
-
 void softmax_row(const float* input, std::size_t count, float beta, float* output) {
   Floats peak = splat(-kInfinity);
   for_each_vector(count, [&](std::size_t i, auto lanes) PINNACE_INLINE_LAMBDA {

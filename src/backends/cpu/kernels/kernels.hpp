@@ -105,6 +105,16 @@ struct PoolJob {
   void* output;
 };
 
+/// The sum of each row, times `decoding.scale`.
+struct SumRowsJob {
+  const void* input;
+  Decoding decoding;
+  std::size_t rows;
+  std::size_t columns;
+  Encoding encoding;
+  void* output;
+};
+
 enum class BinaryKind {
   add,
   subtract,
@@ -221,6 +231,8 @@ struct BlendJob {
   KERNEL(depthwise_i8, DepthwiseJob)  \
   KERNEL(pool_f32, PoolJob)           \
   KERNEL(pool_i8, PoolJob)            \
+  KERNEL(sum_rows_f32, SumRowsJob)    \
+  KERNEL(sum_rows_i8, SumRowsJob)     \
   KERNEL(binary_f32, BinaryJob)       \
   KERNEL(binary_i8, BinaryJob)        \
   KERNEL(unary_f32, UnaryJob)         \

@@ -53,9 +53,27 @@ void pool(const PoolJob& job) {
   }
 }
 
+template <class T>
+void sum_rows(const SumRowsJob& job) {
+  const Reader<T> read(job.decoding.zero_point);
+  const Writer<T> write(job.encoding);
+  for (std::size_t row = 0; row < job.rows; ++row) {
+    const T* input = static_cast<const T*>(job.input) + row * job.columns;
+    Floats sums = splat(0);
+    for_each_vector(job.columns, [&](std::size_t i, auto lanes) PINNACE_INLINE_LAMBDA {
+      sums = hn::Add(sums, fill_rest(read(input + i, lanes), lanes, 0));
+    });
+    T results[kLanes];
+    write(hn::Mul(hn::SumOfLanes(FloatTag{}, sums), splat(job.decoding.scale)), results, Whole{});
+    static_cast<T*>(job.output)[row] = results[0];
+  }
+}
+
 }  // namespace
 
 void pool_f32(const PoolJob& job) { pool<float>(job); }
 void pool_i8(const PoolJob& job) { pool<std::int8_t>(job); }
+void sum_rows_f32(const SumRowsJob& job) { sum_rows<float>(job); }
+void sum_rows_i8(const SumRowsJob& job) { sum_rows<std::int8_t>(job); }
 
 }  // namespace pinnace::cpu::PINNACE_ISA_NAME

@@ -56,6 +56,12 @@ HWY_INLINE void for_each_vector(std::size_t count, const Body& body) {
   if (offset < count) body(offset, Part{count - offset});
 }
 
+/// `vector`, with `filler` in the lanes that are not there.
+HWY_INLINE Floats fill_rest(Floats vector, Whole /*lanes*/, float /*filler*/) { return vector; }
+HWY_INLINE Floats fill_rest(Floats vector, Part lanes, float filler) {
+  return hn::IfThenElse(hn::FirstN(FloatTag{}, lanes.count), vector, splat(filler));
+}
+
 /// Copies fewer than `Limit` elements, in pieces whose sizes the compiler knows.
 template <std::size_t Limit, class T>
 HWY_INLINE void copy_few(const T* from, std::size_t count, T* to) {

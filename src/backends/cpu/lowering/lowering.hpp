@@ -97,7 +97,7 @@ inline std::size_t count_of(const TensorType& type) { return to_size(type.shape.
 
 /// Gives `step` the work of `count` independent elements, by `run(frame, first, count)`.
 template <class Run>
-void loop_over_elements(Step& step, std::size_t count, Run run) {
+void loop_over_elements(Step& step, std::size_t count, const Run& run) {
   constexpr std::size_t kUnit = 256;  // Whole vectors and cache lines, for any type.
   step.units = (count + kUnit - 1) / kUnit;
   step.run = [=](const Frame& frame, std::size_t first, std::size_t end) {

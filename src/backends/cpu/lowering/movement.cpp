@@ -134,10 +134,12 @@ std::vector<Region> split_into_regions(const Lowering& lowering, bool repeats_ed
   return regions;
 }
 
-/// Adds a constant as long as the output's last axis that holds the padding value throughout.
+/// Adds a constant of padding values: a whole last axis of them, or one if that axis is long.
 ValueId add_filler(const Lowering& lowering) {
-  const TensorType output = lowering.output_type();
-  const TensorType type{output.dtype, {output.shape.rank() == 0 ? 1 : output.shape.back()}};
+  const TensorType& output = lowering.output_type();
+  constexpr std::int64_t kLongest = 4096;
+  const bool spans_axis = output.shape.rank() != 0 && output.shape.back() <= kLongest;
+  const TensorType type{output.dtype, {spans_axis ? output.shape.back() : 1}};
   const std::size_t bytes = size_of(type.dtype);
   // The low bytes of this are the zero point in any integer type, and zero in any other.
   const std::int64_t zero =
@@ -166,7 +168,8 @@ std::vector<Step> lower_pad(const Lowering& lowering) {
     const bool is_filled = region.is_border && filler != kNoValue;
     if (is_filled) {
       region.from = 0;
-      for (StridedCopy::Axis& axis : region.axes) axis.from = &axis == &region.axes.back() ? 1 : 0;
+      for (StridedCopy::Axis& axis : region.axes) axis.from = 0;
+      region.axes.back().from = count_of(lowering.graph.type(filler)) > 1 ? 1 : 0;
     }
     copies.push_back({is_filled ? filler : lowering.input(),
                       StridedCopy(element_bytes(lowering), region.from, region.to, region.axes)});

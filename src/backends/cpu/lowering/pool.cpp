@@ -50,6 +50,27 @@ Step pool_step(const Lowering& lowering, const ImageWindow& image, PoolKind kind
   return step;
 }
 
+/// A sum or a mean over the last axes, where a pooling would use one lane of each vector.
+Step sum_rows_step(const Lowering& lowering, std::size_t columns, bool is_mean) {
+  const TensorType& type = lowering.input_type();
+  const std::size_t bytes = size_of(type.dtype);
+  const auto kernel = lowering.pick(lowering.kernels.sum_rows_f32, lowering.kernels.sum_rows_i8);
+  const double ratio = scale_of(type) / scale_of(lowering.output_type());
+  const Decoding decoding{zero_point_of(type),
+                          to_multiplier(is_mean ? ratio / static_cast<double>(columns) : ratio)};
+
+  Step step = lowering.step(kernel.name, {lowering.input()});
+  step.units = count_of(lowering.output_type());
+  step.cycles = lowering.cycles(count_of(type), 3) + 10 * static_cast<double>(step.units);
+  step.run = [=, input = lowering.input(), output = lowering.output(),
+              encoding = lowering.encoding()](const Frame& frame, std::size_t first,
+                                              std::size_t end) {
+    kernel.run({frame.read(input) + first * columns * bytes, decoding, end - first, columns,
+                encoding, frame.write(output) + first * bytes});
+  };
+  return step;
+}
+
 Objection object_to_pool(const Graph& graph, const Node& node) {
   const auto& pool = *node.op.as<ops::Pool>();
   if (pool.kind == ops::Pool::Kind::l2) return "it has no kernel for L2 pooling";
@@ -115,7 +136,14 @@ std::vector<Step> lower_reduce(const Lowering& lowering) {
                           .y = {.input = height, .kernel = height},
                           .x = {.input = width, .kernel = width},
                           .channels = to_size(extent(shape, reduced.end, shape.rank()))};
-  return {pool_step(lowering, image, pool_kind(reduce.kind))};
+  const PoolKind kind = pool_kind(reduce.kind);
+  // Past this, int8 sums would round, and differently for each width of vector.
+  constexpr std::int64_t kMostExactColumns = (1 << 24) / 255;
+  const bool adds = kind == PoolKind::sum || kind == PoolKind::average;
+  if (adds && image.channels == 1 && height * width <= kMostExactColumns) {
+    return {sum_rows_step(lowering, to_size(height * width), kind == PoolKind::average)};
+  }
+  return {pool_step(lowering, image, kind)};
 }
 
 }  // namespace

@@ -4,10 +4,14 @@
 #include <utility>
 
 #include "backends/cpu/lowering/image.hpp"
+#include "base/errors.hpp"
 #include "base/sizes.hpp"
 
 namespace pinnace::cpu {
 namespace {
+
+/// Bounds the tables of samples, which planning fills.
+constexpr std::int64_t kMostSamples = 1 << 18;
 
 /// Resizes rows of the output, counted through the whole batch.
 class Resizer {
@@ -71,6 +75,7 @@ class Resizer {
   static std::vector<ResizeSample> list_samples(const Lowering& lowering, const ops::Resize& resize,
                                                 std::size_t axis) {
     const std::int64_t size = lowering.output_type().shape[axis];
+    if (size > kMostSamples) fail(ErrorCode::unsupported, "a new size is over {}", kMostSamples);
     std::vector<ResizeSample> samples;
     for (std::int64_t i = 0; i < size; ++i) {
       const auto [lower, upper, weight] = resize.sample(i, lowering.input_type().shape[axis], size);

@@ -42,9 +42,9 @@ const Rule* find_rule(const Node& node) {
 void drop_unread_steps(const Graph& graph, std::vector<Step>& steps) {
   std::vector<bool> is_read(graph.values.size());
   for (const ValueId id : graph.outputs) is_read[id] = true;
-  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-    if (!is_read[step->memory.writes.front()]) continue;
-    for (const ValueId id : step->memory.reads) {
+  for (std::size_t i = steps.size(); i-- > 0;) {
+    if (!is_read[steps[i].memory.writes.front()]) continue;
+    for (const ValueId id : steps[i].memory.reads) {
       if (id != kNoValue) is_read[id] = true;
     }
   }

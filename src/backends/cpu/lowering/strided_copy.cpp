@@ -39,10 +39,10 @@ StridedCopy::StridedCopy(std::size_t element_bytes, std::int64_t from, std::int6
   const auto element = static_cast<std::int64_t>(element_bytes);
   from_ = from * element;
   to_ = to * element;
-  for (auto given = axes.rbegin(); given != axes.rend(); ++given) {
-    if (given->count == 0) pieces_ = 0;
-    if (given->count <= 1) continue;
-    const Axis axis{given->count, given->from * element, given->to * element};
+  for (std::size_t i = axes.size(); i-- > 0;) {
+    if (axes[i].count == 0) pieces_ = 0;
+    if (axes[i].count <= 1) continue;
+    const Axis axis{axes[i].count, axes[i].from * element, axes[i].to * element};
     const auto piece = static_cast<std::int64_t>(piece_bytes_);
     if (axes_.empty() && axis.from == piece && axis.to == piece) {
       piece_bytes_ *= to_size(axis.count);

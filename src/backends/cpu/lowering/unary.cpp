@@ -17,7 +17,8 @@ using Table = std::array<std::uint8_t, 256>;
 
 /// A step that calls `run(input, count, output)` on pieces of the tensor.
 template <class Run>
-Step map_step(const Lowering& lowering, const char* kernel, double cycles_per_vector, Run run) {
+Step map_step(const Lowering& lowering, const char* kernel, double cycles_per_vector,
+              const Run& run) {
   const std::size_t count = count_of(lowering.output_type());
   const std::size_t input_bytes = size_of(lowering.input_type().dtype);
   const std::size_t output_bytes = size_of(lowering.output_type().dtype);
