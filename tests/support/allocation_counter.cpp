@@ -37,18 +37,18 @@ void* __libc_realloc(void* memory, std::size_t size);
 void* __libc_memalign(std::size_t alignment, std::size_t size);
 
 void* malloc(std::size_t size) noexcept { return admit() ? __libc_malloc(size) : nullptr; }
-void* calloc(std::size_t count, std::size_t size) noexcept {
-  return admit() ? __libc_calloc(count, size) : nullptr;
+void* calloc(std::size_t nmemb, std::size_t size) noexcept {
+  return admit() ? __libc_calloc(nmemb, size) : nullptr;
 }
-void* realloc(void* memory, std::size_t size) noexcept {
-  return admit() ? __libc_realloc(memory, size) : nullptr;
+void* realloc(void* ptr, std::size_t size) noexcept {
+  return admit() ? __libc_realloc(ptr, size) : nullptr;
 }
 void* aligned_alloc(std::size_t alignment, std::size_t size) noexcept {
   return admit() ? __libc_memalign(alignment, size) : nullptr;
 }
-int posix_memalign(void** memory, std::size_t alignment, std::size_t size) noexcept {
-  *memory = aligned_alloc(alignment, size);
-  return *memory != nullptr ? 0 : ENOMEM;
+int posix_memalign(void** memptr, std::size_t alignment, std::size_t size) noexcept {
+  *memptr = aligned_alloc(alignment, size);
+  return *memptr != nullptr ? 0 : ENOMEM;
 }
 }
 #pragma GCC visibility pop

@@ -68,11 +68,8 @@ std::vector<Tensor> evaluate(const Graph& graph, const std::vector<Tensor>& inpu
     known.values[graph.inputs[i]].constant = Bytes::copy_of(inputs[i].bytes());
   }
   for (const Node& node : graph.nodes) {
-    std::vector<Quantization> declared;
-    for (const ValueId id : node.outputs) declared.push_back(graph.type(id).quantization);
-    const std::vector<Operand> operands = known.operands(node);
-    const std::vector<TensorType> types = infer_outputs(node, operands, declared);
-    const std::vector<Bytes> results = evaluate_node(node, operands, types);
+    const std::vector<TensorType> types = reinfer_outputs(known, node);
+    const std::vector<Bytes> results = evaluate_node(node, known.operands(node), types);
     for (std::size_t i = 0; i < types.size(); ++i) {
       known.values[node.outputs[i]] = {.type = types[i], .constant = results[i]};
     }
