@@ -38,6 +38,10 @@ class PINNACE_API Model {
   /// The model that a signature runs, with that signature's inputs and outputs.
   Model signature(std::string_view name) const;
 
+  /// This model for inputs of other shapes, in which dimensions may be unknown. The dimensions that
+  /// a `.tflite` file fixes may change too, as long as its operators fit the new ones.
+  Model with_input_shapes(std::span<const Shape> shapes) const;
+
   struct PINNACE_HIDDEN Impl;
 
  private:

@@ -2,6 +2,7 @@
 
 // The whole C++ API.
 
+#include "pinnace/async_runner.hpp"
 #include "pinnace/builder.hpp"
 #include "pinnace/error.hpp"
 #include "pinnace/model.hpp"

@@ -10,6 +10,7 @@
 
 #include "pinnace/export.hpp"
 #include "pinnace/program.hpp"
+#include "pinnace/run_options.hpp"
 #include "pinnace/tensor.hpp"
 
 namespace pinnace {
@@ -34,15 +35,17 @@ class PINNACE_API Runner {
   ~Runner();
 
   /// Runs the model and returns new tensors. The inputs' shapes set the unknown dimensions.
-  std::vector<Tensor> run(std::span<const TensorView> inputs);
-  std::vector<Tensor> run(std::initializer_list<TensorView> inputs) {
-    return run(std::span(inputs.begin(), inputs.size()));
+  std::vector<Tensor> run(std::span<const TensorView> inputs, const RunOptions& options = {});
+  std::vector<Tensor> run(std::initializer_list<TensorView> inputs,
+                          const RunOptions& options = {}) {
+    return run(std::span(inputs.begin(), inputs.size()), options);
   }
 
   /// Runs the model into the caller's buffers. An output may overlap no input and no other output.
   /// Once the runner has met these input shapes, this allocates nothing, as long as they are among
   /// the last 32 sets that the program has planned for or looked up.
-  void run(std::span<const TensorView> inputs, std::span<const MutableTensorView> outputs);
+  void run(std::span<const TensorView> inputs, std::span<const MutableTensorView> outputs,
+           const RunOptions& options = {});
 
   /// The shapes of the outputs for inputs of these shapes. It also readies the runner for them.
   std::vector<Shape> output_shapes(std::span<const Shape> input_shapes);

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/stopping.hpp"
 #include "base/team.hpp"
 #include "graph/graph.hpp"
 #include "memory/location.hpp"
@@ -32,11 +33,19 @@ struct RunContext {
   std::span<std::chrono::nanoseconds> step_times;
 
   std::byte* variables = nullptr;  ///< The runner's state, which only the runtime's steps touch.
+
+  const RunOptions* limits = nullptr;  ///< Null if nothing can stop the run.
+
+  /// Fails if the run has been cancelled, or its deadline has passed.
+  void stop_if_asked() const {
+    if (limits != nullptr) check_run_may_go_on(*limits);
+  }
 };
 
 /// Calls `work`, the step at `index`, and times it if `context` asks for that.
 template <class Work>
 void run_step(const RunContext& context, std::size_t index, const Work& work) {
+  context.stop_if_asked();
   if (context.step_times.empty()) return work();
   const auto start = std::chrono::steady_clock::now();
   work();

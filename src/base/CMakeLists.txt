@@ -5,6 +5,7 @@ target_sources(pinnace_objects PRIVATE
   float_mode.cpp
   mapped_file.cpp
   sizes.cpp
+  stopping.cpp
   team.cpp
   tensor.cpp
   thread_pool.cpp

@@ -1,4 +1,5 @@
 target_sources(pinnace_objects PRIVATE
+  async_runner.cpp
   bindings.cpp
   control_flow.cpp
   graph_plan.cpp

@@ -111,6 +111,7 @@ class WhilePlan final : public TwoBodyPlan {
 
   bool goes_on(std::span<const void* const> carried, std::byte* workspace,
                const RunContext& context) const {
+    context.stop_if_asked();  // The bodies may have no step that would ask.
     bool flag = false;
     void* const output = &flag;
     run_body(0, {carried, {&output, 1}, workspace}, context);

@@ -41,28 +41,31 @@ class Runner::Impl {
 
   /// This and the next two follow prepare().
   void run(std::span<const TensorView> inputs, std::span<const MutableTensorView> outputs,
-           std::span<std::chrono::nanoseconds> step_times = {}) {
+           const RunOptions& options, std::span<std::chrono::nanoseconds> step_times = {}) {
     const Buffers buffers = bindings_.bind(inputs, outputs, arena_.get());
     Team team(threads_);
-    plan_->run(buffers, {team, step_times, variables_.get()});
+    const bool can_stop = options.cancellation || options.deadline;
+    const RunContext context{team, step_times, variables_.get(), can_stop ? &options : nullptr};
+    context.stop_if_asked();
+    plan_->run(buffers, context);
     bindings_.finish(outputs);
   }
 
-  std::vector<Tensor> run_into_new(std::span<const TensorView> inputs,
+  std::vector<Tensor> run_into_new(std::span<const TensorView> inputs, const RunOptions& options,
                                    std::span<std::chrono::nanoseconds> step_times = {}) {
     std::vector<Tensor> outputs;
     std::vector<MutableTensorView> views;
     for (const TensorInfo& info : program_.model.outputs()) {
       views.push_back(outputs.emplace_back(info.type.dtype, plan_->output_shapes()[views.size()]));
     }
-    run(inputs, views, step_times);
+    run(inputs, views, options, step_times);
     return outputs;
   }
 
   std::vector<NodeTiming> time_nodes(std::span<const TensorView> inputs) {
     const std::vector<StepInfo> steps = plan_->steps();
     std::vector<std::chrono::nanoseconds> times(steps.size());
-    run_into_new(inputs, times);
+    run_into_new(inputs, {}, times);
     std::vector<NodeTiming> timings;
     timings.reserve(steps.size());
     for (const StepInfo& step : steps) {
@@ -111,17 +114,18 @@ Runner::Runner(Runner&& other) noexcept = default;
 Runner& Runner::operator=(Runner&& other) noexcept = default;
 Runner::~Runner() = default;
 
-std::vector<Tensor> Runner::run(std::span<const TensorView> inputs) {
+std::vector<Tensor> Runner::run(std::span<const TensorView> inputs, const RunOptions& options) {
   return Impl::enter(*this, [&](Impl& self) {
     self.prepare(inputs);
-    return self.run_into_new(inputs);
+    return self.run_into_new(inputs, options);
   });
 }
 
-void Runner::run(std::span<const TensorView> inputs, std::span<const MutableTensorView> outputs) {
+void Runner::run(std::span<const TensorView> inputs, std::span<const MutableTensorView> outputs,
+                 const RunOptions& options) {
   Impl::enter(*this, [&](Impl& self) {
     self.prepare(inputs);
-    self.run(inputs, outputs);
+    self.run(inputs, outputs, options);
   });
 }
 
