@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -24,6 +27,11 @@ struct Module {
   /// State that lasts between runs. Each is a constant that holds the initial value, and has a name
   /// of its own by which any graph of the module may read and assign it.
   std::vector<Value> variables;
+
+  /// Imports the graph of the main entry point, or of a signature, for inputs of other shapes. An
+  /// importer may build on every dimension that it knows, so only it can change one. It is empty
+  /// if the source is not at hand.
+  std::function<Body(std::optional<std::size_t> signature, std::span<const Shape>)> reimport;
 };
 
 }  // namespace pinnace

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "base/errors.hpp"
+#include "base/float_mode.hpp"
 #include "graph/module.hpp"
 #include "pinnace/model.hpp"
 
@@ -26,5 +29,30 @@ struct Model::Impl {
   static Model enter(std::shared_ptr<const Module> module, const EntryPoint& entry,
                      std::string source);
 };
+
+/// Wraps the body of a public function that computes with `model`. Failures name the model's file,
+/// and results do not depend on the caller's floating-point mode.
+template <class Work>
+decltype(auto) on_behalf_of(const Model& model, const Work& work) {
+  const FloatModeScope scope(standard_float_mode());
+  const std::string& source = Model::Impl::of(model).source;
+  if (source.empty()) return at_api_boundary(work);
+  return with_context([&] { return source; }, [&] { return at_api_boundary(work); });
+}
+
+/// Calls `work`, which applies a valid model to shapes that the caller chose. So if the model's
+/// rules fail, the fault lies with those.
+template <class Work>
+decltype(auto) for_input_shapes(std::span<const Shape> shapes, const Work& work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    const bool is_misfit = error.code() == ErrorCode::invalid_model;
+    std::vector<std::string> given;
+    for (const Shape& shape : shapes) given.push_back(to_string(shape));
+    fail(is_misfit ? ErrorCode::invalid_argument : error.code(), "with inputs of shape {}: {}",
+         join(given), error.what());
+  }
+}
 
 }  // namespace pinnace

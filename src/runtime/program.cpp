@@ -53,17 +53,8 @@ std::unique_ptr<const GraphPlan> make_plan(const Program::Impl& program,
     types[i].shape = shapes[i];
     operands.push_back({&types[i]});
   }
-  try {
-    return program.graph.plan(operands, program.threads);
-  } catch (const Error& error) {
-    if (has_known_shapes(program.model)) throw;
-    // The model was valid for all that it knew, so the fault lies with the caller's shapes.
-    const bool is_misfit = error.code() == ErrorCode::invalid_model;
-    std::vector<std::string> given;
-    for (const Shape& shape : shapes) given.push_back(to_string(shape));
-    fail(is_misfit ? ErrorCode::invalid_argument : error.code(), "with inputs of shape {}: {}",
-         join(given), error.what());
-  }
+  const auto plan = [&] { return program.graph.plan(operands, program.threads); };
+  return has_known_shapes(program.model) ? plan() : for_input_shapes(shapes, plan);
 }
 
 }  // namespace

@@ -4,8 +4,6 @@
 #include <span>
 #include <vector>
 
-#include "base/errors.hpp"
-#include "base/float_mode.hpp"
 #include "model/model_impl.hpp"
 #include "pinnace/program.hpp"
 #include "runtime/placed_graph.hpp"
@@ -37,15 +35,5 @@ struct Program::Impl {
   mutable PlanCache plans;
   std::vector<NodePlacement> placement;  ///< As it stood at the end of compile().
 };
-
-/// Wraps the body of a public function that computes with `model`. Failures name the model's file,
-/// and results do not depend on the caller's floating-point mode.
-template <class Work>
-decltype(auto) on_behalf_of(const Model& model, const Work& work) {
-  const FloatModeScope scope(standard_float_mode());
-  const std::string& source = Model::Impl::of(model).source;
-  if (source.empty()) return at_api_boundary(work);
-  return with_context([&] { return source; }, [&] { return at_api_boundary(work); });
-}
 
 }  // namespace pinnace

@@ -4,6 +4,7 @@
 
 #include "formats/tflite/import.hpp"
 #include "formats/tflite_writer.hpp"
+#include "pinnace/runner.hpp"
 #include "support/tensors.hpp"
 
 namespace pinnace::tflite::writer {
@@ -139,6 +140,29 @@ TEST(TfliteImport, ShapeSignatureGivesUnknownDimensions) {
   model.tensor(0).shape_signature = {-1, 2};
   EXPECT_EQ(output_type(model).shape, (Shape{kUnknown, 3}));
   EXPECT_THAT(load(write(model)).main.default_input_shapes, ElementsAre(Shape{4, 2}));
+}
+
+TEST(TfliteImport, AFixedInputTakesAnotherShape) {
+  ModelSpec spec = dense_layer();
+  spec.tensor(1).shape = {1, 3};
+  spec.signatures = {{"dense", 0, {{"rows", 0}}, {{"sums", 1}}}};
+  const Data file = write(spec);
+  const Model model = Model::from_bytes(std::as_bytes(std::span(file)));
+  const auto reshaped = [](const Model& source, const Shape& shape) {
+    return source.with_input_shapes({&shape, 1});
+  };
+
+  // The layer flattens its input, which it need not do for the shape in the file.
+  Runner runner(compile(reshaped(model, {4})));
+  EXPECT_THAT(test::stored_values(runner.run({floats({4}, {1, -1, 0, 1})})[0]),
+              ElementsAre(9, 19, 29, 12, 24, 36));
+
+  const Model open = reshaped(model.signature("dense"), {kUnknown, 2});
+  EXPECT_EQ(open.inputs()[0].name, "rows");
+  EXPECT_EQ(open.inputs()[0].default_shape, (Shape{1, 2}));
+  EXPECT_EQ(open.outputs()[0].type.shape, (Shape{kUnknown, 3}));
+  EXPECT_THAT([&] { reshaped(model, {1, 3}); },
+              test::fails_with(ErrorCode::invalid_argument, "with inputs of shape [1, 3]: "));
 }
 
 TEST(TfliteImport, ReshapeHasFourForms) {

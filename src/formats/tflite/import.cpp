@@ -56,8 +56,10 @@ void lower_operator(Subgraph& subgraph, const schema::Operator& op, std::size_t 
   });
 }
 
+/// `shapes` is empty, or replaces the shape of each input.
 EntryPoint import_entry_point(File& file, const schema::SubGraph& source,
-                              std::span<const Port> inputs, std::span<const Port> outputs) {
+                              std::span<const Port> inputs, std::span<const Port> outputs,
+                              std::span<const Shape> shapes) {
   Subgraph subgraph(file, source);
   const auto name_of = [&](const Port& port) {
     file.charge(sizeof(std::string) + port.name.size());
@@ -69,6 +71,7 @@ EntryPoint import_entry_point(File& file, const schema::SubGraph& source,
     entry.default_input_shapes.push_back(subgraph.add_input(port.tensor));
     entry.input_names.push_back(name_of(port));
   }
+  for (std::size_t i = 0; i < shapes.size(); ++i) subgraph.reshape_input(i, shapes[i]);
   std::size_t index = 0;
   for (const schema::Operator* op : list(source.operators())) {
     lower_operator(subgraph, *op, index++);
@@ -95,14 +98,21 @@ std::vector<Port> ports(const flatbuffers::Vector<flatbuffers::Offset<schema::Te
   return result;
 }
 
+EntryPoint import_main(File& file, std::span<const Shape> shapes = {}) {
+  const schema::SubGraph& main = table_at(file.model().subgraphs(), 0, "subgraph");
+  return import_entry_point(file, main, ports(main.inputs()), ports(main.outputs()), shapes);
+}
+
 /// A signature gets a graph of its own, as it may order and choose the outputs as it likes.
-EntryPoint import_signature(File& file, const schema::SignatureDef& signature) {
+EntryPoint import_signature(File& file, std::size_t index, std::span<const Shape> shapes = {}) {
+  const schema::SignatureDef& signature =
+      table_at(file.model().signature_defs(), static_cast<std::int64_t>(index), "signature");
   const std::string_view key = text(signature.signature_key());
   const auto describe = [&] { return fmt::format("signature '{}'", key); };
   return with_context(describe, [&] {
     const auto& source = table_at(file.model().subgraphs(), signature.subgraph_index(), "subgraph");
-    EntryPoint entry =
-        import_entry_point(file, source, ports(signature.inputs()), ports(signature.outputs()));
+    EntryPoint entry = import_entry_point(file, source, ports(signature.inputs()),
+                                          ports(signature.outputs()), shapes);
     file.charge(sizeof(EntryPoint) + key.size());
     entry.name = key;
     return entry;
@@ -115,11 +125,15 @@ Module import_module(const Bytes& bytes) {
   File file(bytes);
   refuse_unknown_operators(file);
 
-  const schema::SubGraph& main = table_at(file.model().subgraphs(), 0, "subgraph");
-  Module module{import_entry_point(file, main, ports(main.inputs()), ports(main.outputs()))};
-  for (const schema::SignatureDef* signature : list(file.model().signature_defs())) {
-    module.signatures.push_back(import_signature(file, *signature));
+  Module module{import_main(file)};
+  for (std::size_t index = 0; index < list(file.model().signature_defs()).size(); ++index) {
+    module.signatures.push_back(import_signature(file, index));
   }
+  module.reimport = [bytes](std::optional<std::size_t> signature, std::span<const Shape> shapes) {
+    File again(bytes);
+    return signature ? import_signature(again, *signature, shapes).graph
+                     : import_main(again, shapes).graph;
+  };
   return module;
 }
 

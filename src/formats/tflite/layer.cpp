@@ -170,7 +170,7 @@ void Layer::output(ValueId value) {
     fail(ErrorCode::unsupported, "output {} is declared as {}, but these inputs give {}",
          outputs_made_, declared.dtype, inferred.dtype);
   }
-  require(!contradicts(declared.shape, inferred.shape),
+  require(subgraph_.is_reshaped() || !contradicts(declared.shape, inferred.shape),
           "output {} is declared with the shape {}, but these inputs give {}", outputs_made_,
           declared.shape, inferred.shape);
   output_as_inferred(relabel(value, declared.quantization));

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "formats/tflite/tensors.hpp"
+#include "graph/type_check.hpp"
 
 namespace pinnace::tflite {
 
@@ -37,6 +38,13 @@ TensorType Subgraph::declared_type(TensorIndex index) const {
 Shape Subgraph::add_input(TensorIndex index) {
   write(index, graph_.add_input(name(index), declared_type(index)));
   return with_tensor(index, default_shape);
+}
+
+void Subgraph::reshape_input(std::size_t position, const Shape& shape) {
+  Value& input = graph_.values[graph_.inputs[position]];
+  is_reshaped_ |= input.type.shape != shape;
+  input.type.shape = shape;
+  check_value(input);
 }
 
 ValueId Subgraph::read(TensorIndex index) {

@@ -29,6 +29,12 @@ class Subgraph {
   /// Makes the tensor an input of the graph, and returns its default shape.
   Shape add_input(TensorIndex index);
 
+  /// Gives an input another shape than the file does, before any operator has read it.
+  void reshape_input(std::size_t position, const Shape& shape);
+
+  /// Whether an input has been reshaped, so that the shapes that the file declares no longer hold.
+  bool is_reshaped() const { return is_reshaped_; }
+
   /// The tensor's value. One that has none yet must be a constant.
   ValueId read(TensorIndex index);
 
@@ -43,6 +49,7 @@ class Subgraph {
   const schema::SubGraph& source_;
   Graph graph_;
   std::vector<ValueId> values_;
+  bool is_reshaped_ = false;
 };
 
 }  // namespace pinnace::tflite

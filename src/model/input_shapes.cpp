@@ -1,0 +1,66 @@
+// Model::with_input_shapes.
+
+#include "base/errors.hpp"
+#include "graph/specialize.hpp"
+#include "graph/type_check.hpp"
+#include "graph/validate.hpp"
+#include "model/model_impl.hpp"
+
+namespace pinnace {
+namespace {
+
+/// Sets unknown dimensions, and infers the rest anew.
+Body narrow_inputs(const Model::Impl& model, std::span<const Shape> shapes) {
+  std::vector<TensorType> types;
+  for (const TensorInfo& input : model.inputs) {
+    const Shape& shape = shapes[types.size()];
+    if (!fits(shape, input.type.shape)) {
+      fail(ErrorCode::invalid_argument,
+           "input '{}' is {}, and only a model from a .tflite file can change a fixed dimension",
+           input.name, input.type);
+    }
+    types.push_back({input.type.dtype, shape, input.type.quantization});
+    check_type(types.back());
+  }
+  std::vector<Operand> operands;
+  operands.reserve(types.size());
+  for (const TensorType& type : types) operands.push_back({&type});
+  return std::make_shared<const Graph>(specialize(*model.entry->graph, operands));
+}
+
+/// `shape`, with each unknown dimension as it was by default before.
+Shape with_defaults(Shape shape, const Shape& before) {
+  for (std::size_t axis = 0; axis < shape.rank(); ++axis) {
+    if (shape[axis] == kUnknown) shape[axis] = shape.rank() == before.rank() ? before[axis] : 1;
+  }
+  return shape;
+}
+
+Model reshape_inputs(const Model::Impl& model, std::span<const Shape> shapes) {
+  if (shapes.size() != model.inputs.size()) {
+    fail(ErrorCode::invalid_argument, "expected a shape for each of {} inputs, but got {}",
+         model.inputs.size(), shapes.size());
+  }
+  std::optional<std::size_t> signature;
+  if (model.entry != &model.module->main) signature = model.entry - model.module->signatures.data();
+
+  const auto module = std::make_shared<Module>(*model.module);
+  EntryPoint& entry = signature ? module->signatures[*signature] : module->main;
+  entry.graph =
+      module->reimport ? module->reimport(signature, shapes) : narrow_inputs(model, shapes);
+  for (std::size_t i = 0; i < shapes.size(); ++i) {
+    entry.default_input_shapes[i] = with_defaults(shapes[i], entry.default_input_shapes[i]);
+  }
+  validate(*module);
+  return Model::Impl::enter(module, entry, model.source);
+}
+
+}  // namespace
+
+Model Model::with_input_shapes(std::span<const Shape> shapes) const {
+  return on_behalf_of(*this, [&] {
+    return for_input_shapes(shapes, [&] { return reshape_inputs(*impl_, shapes); });
+  });
+}
+
+}  // namespace pinnace
