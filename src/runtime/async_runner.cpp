@@ -11,7 +11,6 @@
 #include "pinnace/runner.hpp"
 
 namespace pinnace {
-namespace {
 
 /// A job keeps what it throws in its own future, so none can end the thread.
 using RunnerJob = std::packaged_task<void(Runner&)>;
@@ -47,6 +46,8 @@ class JobQueue {
   std::deque<RunnerJob> jobs_;
   bool is_closed_ = false;
 };
+
+namespace {
 
 void serve(const std::shared_ptr<JobQueue>& queue, Runner runner) {
   while (true) {
