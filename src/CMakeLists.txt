@@ -29,6 +29,7 @@ add_subdirectory(backend_api)
 add_subdirectory(backends/reference)
 add_subdirectory(backends/cpu)
 add_subdirectory(runtime)
+add_subdirectory(c_api)
 
 # In a unity build each folder is one translation unit, so a clash of names shows at once and stays
 # within the folder.

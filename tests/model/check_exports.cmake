@@ -1,4 +1,5 @@
-# Checks that LIBRARY exports what the headers in HEADERS mark with PINNACE_API, and nothing else.
+# Checks that LIBRARY exports what the headers in HEADERS mark with PINNACE_API, and every
+# function of the C header, and nothing else.
 # Usage: cmake -DNM=... -DLIBRARY=... -DHEADERS=... -P check_exports.cmake
 
 # One regular expression for the symbols of each marked class or function.
@@ -14,6 +15,14 @@ foreach(header IN LISTS headers)
       list(APPEND patterns "^pinnace::${CMAKE_MATCH_1}${tag}\\(")
     endif()
   endforeach()
+endforeach()
+
+# These are found by name, so that one which lacks PN_API fails too.
+file(STRINGS ${HEADERS}/pinnace.h declarations REGEX "^[A-Za-z].*pn_[a-z_]+\\(")
+foreach(declaration IN LISTS declarations)
+  if(declaration MATCHES "(pn_[a-z_]+)\\(")
+    list(APPEND patterns "^${CMAKE_MATCH_1}$")
+  endif()
 endforeach()
 
 execute_process(

@@ -1,0 +1,287 @@
+/// @file
+/// The C API. It needs C99, and C++ may include it too. These rules hold throughout:
+///
+/// - A function that can fail returns a pn_status, and pn_last_error() says why it did. A handle
+///   that it was to make is then NULL.
+/// - No pointer may be NULL, unless its function says so or it points to an array of no elements.
+///   The library keeps no pointer that it was given once the call returns.
+/// - Release each handle once, when no call is using it. Any order is safe, and so is NULL.
+/// - One thread at a time may use a pn_runner. Any number may share the other handles.
+/// - A struct that starts with `struct_size` may gain fields at its end. Fill it with zeros and set
+///   `struct_size` to its size, as its `_INIT` macro does. Zero is the default of every option, and
+///   NULL stands for default options. Options that this library is too old to know must be zero,
+///   and such results are set to zero. The other structs will never change.
+/// - Later releases may add statuses, types and kinds of quantization. No value will change.
+
+#ifndef PINNACE_PINNACE_H
+#define PINNACE_PINNACE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/// Marks what the shared library exports.
+#if defined(__GNUC__)
+#define PN_API __attribute__((visibility("default")))
+#else
+#define PN_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/// The version of the library in use, as "major.minor.patch". The text lasts for ever.
+PN_API const char* pn_version(void);
+
+// ---- Errors ----
+
+/// PN_OK, or the kind of a failure.
+typedef int32_t pn_status;
+enum {
+  PN_OK = 0,
+  PN_INVALID_ARGUMENT = 1,   ///< A wrong pointer, name, index, count, type, shape or value.
+  PN_UNREADABLE_FILE = 2,    ///< A file is missing or cannot be read.
+  PN_INVALID_MODEL = 3,      ///< The model breaks the rules of its format or of an operator.
+  PN_UNSUPPORTED = 4,        ///< The model or option may be valid, but this library lacks a part.
+  PN_LIMIT_EXCEEDED = 5,     ///< A size is past a documented limit.
+  PN_OUT_OF_MEMORY = 6,      ///< The system refused an allocation or a thread.
+  PN_UNWRITABLE_FILE = 7,    ///< A file cannot be written.
+  PN_CANCELLED = 8,          ///< The caller cancelled the run.
+  PN_DEADLINE_EXCEEDED = 9,  ///< The run's timeout passed.
+  PN_BUFFER_TOO_SMALL = 10,  ///< A result does not fit. The call has reported the size it needs.
+  PN_INTERNAL_ERROR = 11     ///< A fault in the library.
+};
+
+/// Such as "invalid_argument", or "unknown" for what is no status. The text lasts for ever.
+PN_API const char* pn_status_name(pn_status status);
+
+/// The message of the calling thread's latest failure, or "" if it has had none. The text lasts
+/// until that thread fails again or ends.
+PN_API const char* pn_last_error(void);
+
+// ---- Types and shapes ----
+
+/// How one element is stored. Zero is no type.
+typedef int32_t pn_dtype;
+enum {
+  PN_FLOAT32 = 1,
+  PN_FLOAT16 = 2,
+  PN_INT8 = 3,
+  PN_UINT8 = 4,
+  PN_INT16 = 5,
+  PN_INT32 = 6,
+  PN_INT64 = 7,
+  PN_BOOL = 8  ///< A byte that is 0 or 1.
+};
+
+/// NumPy's name, such as "float32", or "unknown" for what is no type. The text lasts for ever.
+PN_API const char* pn_dtype_name(pn_dtype dtype);
+
+enum {
+  PN_MAX_RANK = 8,  ///< The most dimensions that a tensor may have.
+  PN_UNKNOWN = -1   ///< The size of a dimension that is not known until the model runs.
+};
+
+/// A tensor's dimensions, outermost first. Those past `rank` are ignored.
+typedef struct pn_shape {
+  size_t rank;
+  int64_t dims[PN_MAX_RANK];
+} pn_shape;
+
+/// The bytes in a tensor. Every dimension must be known.
+PN_API pn_status pn_byte_size(pn_dtype dtype, const pn_shape* shape, size_t* size);
+
+/// Which elements share a scale and a zero point.
+typedef int32_t pn_quantization;
+enum {
+  PN_QUANTIZATION_NONE = 0,        ///< There are no scales.
+  PN_QUANTIZATION_PER_TENSOR = 1,  ///< There is one.
+  PN_QUANTIZATION_PER_AXIS = 2     ///< There is one for each index along `quantization_axis`.
+};
+
+/// An input or output of a model. Its pointers last until that model's handle is released.
+typedef struct pn_tensor_info {
+  size_t struct_size;
+  const char* name;
+  pn_dtype dtype;
+  pn_quantization quantization;  ///< With any, real = scale * (stored - zero_point).
+  pn_shape shape;                ///< Dimensions may be PN_UNKNOWN.
+  pn_shape default_shape;  ///< For an input, a known shape that the file suggests. Else `shape`.
+  size_t byte_size;        ///< Of `default_shape`, or 0 if that has an unknown dimension.
+  const float* scales;
+  const int32_t* zero_points;  ///< As many as there are scales.
+  size_t scale_count;
+  size_t quantization_axis;
+} pn_tensor_info;
+#define PN_TENSOR_INFO_INIT {sizeof(pn_tensor_info), 0, 0, 0, {0, {0}}, {0, {0}}, 0, 0, 0, 0, 0}
+
+// ---- Models ----
+
+/// A validated network. It never changes.
+typedef struct pn_model pn_model;
+
+/// How to load a model. It has no options so far.
+typedef struct pn_load_options {
+  size_t struct_size;
+} pn_load_options;
+#define PN_LOAD_OPTIONS_INIT {sizeof(pn_load_options)}
+
+/// Loads a `.tflite` or `.pinnace` file. The file is mapped, so it must not change until the model
+/// and everything made from it are released.
+PN_API pn_status pn_model_load(const char* path, const pn_load_options* options, pn_model** model);
+
+/// Loads a model from a copy of `size` bytes.
+PN_API pn_status pn_model_from_bytes(const void* data, size_t size, const pn_load_options* options,
+                                     pn_model** model);
+
+PN_API void pn_model_release(pn_model* model);
+
+PN_API pn_status pn_model_input_count(const pn_model* model, size_t* count);
+PN_API pn_status pn_model_output_count(const pn_model* model, size_t* count);
+
+/// Describes an input. Set `info->struct_size` first.
+PN_API pn_status pn_model_input_info(const pn_model* model, size_t index, pn_tensor_info* info);
+
+/// Describes an output. Set `info->struct_size` first.
+PN_API pn_status pn_model_output_info(const pn_model* model, size_t index, pn_tensor_info* info);
+
+/// Finds the one input that has this name.
+PN_API pn_status pn_model_input_index(const pn_model* model, const char* name, size_t* index);
+
+/// Finds the one output that has this name.
+PN_API pn_status pn_model_output_index(const pn_model* model, const char* name, size_t* index);
+
+/// Counts the file's signatures: its named entry points.
+PN_API pn_status pn_model_signature_count(const pn_model* model, size_t* count);
+
+/// The name lasts until this model's handle is released.
+PN_API pn_status pn_model_signature_name(const pn_model* model, size_t index, const char** name);
+
+/// Makes the model that a signature runs, with that signature's inputs and outputs.
+PN_API pn_status pn_model_signature(const pn_model* model, const char* name, pn_model** result);
+
+/// Makes this model for inputs of other shapes, one for each, in which dimensions may be unknown.
+/// Those that a `.tflite` file fixes may change too, as long as its operators fit the new ones.
+PN_API pn_status pn_model_with_input_shapes(const pn_model* model, const pn_shape* shapes,
+                                            size_t count, pn_model** result);
+
+// ---- Backends ----
+
+/// The backends that the library knew when the list was made.
+typedef struct pn_backend_list pn_backend_list;
+
+/// Something that runs nodes. Its pointers last until its list is released.
+typedef struct pn_backend_info {
+  size_t struct_size;
+  const char* name;         ///< Such as "cpu" or "reference".
+  const char* description;  ///< What it runs on here, or why it is not available.
+  uint32_t available;       ///< 1 or 0.
+} pn_backend_info;
+#define PN_BACKEND_INFO_INIT {sizeof(pn_backend_info), 0, 0, 0}
+
+PN_API pn_status pn_backend_list_create(pn_backend_list** list);
+PN_API void pn_backend_list_release(pn_backend_list* list);
+PN_API pn_status pn_backend_list_count(const pn_backend_list* list, size_t* count);
+
+/// Describes a backend. Set `info->struct_size` first.
+PN_API pn_status pn_backend_list_info(const pn_backend_list* list, size_t index,
+                                      pn_backend_info* info);
+
+// ---- Programs ----
+
+/// A model placed on backends and compiled.
+typedef struct pn_program pn_program;
+
+typedef struct pn_compile_options {
+  size_t struct_size;
+
+  /// Each node goes to the first of these that accepts it, or else to "reference". With a count of
+  /// 0, the list is "cpu".
+  const char* const* backends;
+  size_t backend_count;
+
+  /// The most threads that one run may use, up to 256. 0 means the fast cores that the process may
+  /// use.
+  size_t threads;
+
+  /// Unless this is 0, a node that no listed backend accepts is an error.
+  uint32_t strict;
+
+  /// Unless this is 0, backends get the graph as it was imported.
+  uint32_t skip_optimization;
+} pn_compile_options;
+#define PN_COMPILE_OPTIONS_INIT {sizeof(pn_compile_options), 0, 0, 0, 0, 0}
+
+PN_API pn_status pn_compile(const pn_model* model, const pn_compile_options* options,
+                            pn_program** program);
+PN_API void pn_program_release(pn_program* program);
+
+// ---- Stopping a run ----
+
+/// A switch that stops the runs that were given it. Once on, it stays on.
+typedef struct pn_cancellation pn_cancellation;
+
+PN_API pn_status pn_cancellation_create(pn_cancellation** cancellation);
+PN_API void pn_cancellation_release(pn_cancellation* cancellation);
+
+/// Turns the switch on. Any thread may call this, and so may a signal handler.
+PN_API pn_status pn_cancellation_cancel(pn_cancellation* cancellation);
+
+/// A run looks at these before each step. If it stops, the runner stays usable, but the outputs and
+/// the model's variables are partly written.
+typedef struct pn_run_options {
+  size_t struct_size;
+  const pn_cancellation* cancellation;  ///< May be NULL.
+  uint64_t timeout_ns;                  ///< From the start of the call. 0 means none.
+} pn_run_options;
+#define PN_RUN_OPTIONS_INIT {sizeof(pn_run_options), 0, 0}
+
+// ---- Runners ----
+
+/// Runs a program. It holds the working memory and the model's variables.
+typedef struct pn_runner pn_runner;
+
+/// Elements that the caller owns and a run reads: dense, in row-major order, at any alignment.
+typedef struct pn_input {
+  pn_dtype dtype;
+  pn_shape shape;  ///< It sets the model's unknown dimensions.
+  const void* data;
+  size_t size;  ///< The bytes at `data`: at least as many as the shape needs.
+} pn_input;
+
+/// A buffer that the caller owns and a run writes. It may overlap no input and no other output.
+typedef struct pn_output {
+  pn_dtype dtype;
+  void* data;
+  size_t capacity;  ///< The bytes at `data`.
+  pn_shape shape;   ///< Set by the run: the result's shape.
+  size_t size;      ///< Set by the run: the result's bytes.
+} pn_output;
+
+PN_API pn_status pn_runner_create(const pn_program* program, pn_runner** runner);
+PN_API void pn_runner_release(pn_runner* runner);
+
+/// Runs the model. Inputs and outputs are all of the model's, in its order; nothing is converted.
+/// With the same input shapes as the run before, it allocates nothing.
+///
+/// On PN_OK and on PN_BUFFER_TOO_SMALL, every output's `shape` and `size` are set. After the
+/// latter, enlarge each buffer whose `capacity` is below its `size`, and call again. If
+/// pn_runner_output_shapes() knows every dimension, the refused call has not run the model.
+PN_API pn_status pn_runner_run(pn_runner* runner, const pn_input* inputs, size_t input_count,
+                               pn_output* outputs, size_t output_count,
+                               const pn_run_options* options);
+
+/// Gives the shapes of the outputs for inputs of these shapes, and readies the runner for them.
+/// Later releases will give PN_UNKNOWN for a dimension that depends on the inputs' elements.
+PN_API pn_status pn_runner_output_shapes(pn_runner* runner, const pn_shape* input_shapes,
+                                         size_t input_count, pn_shape* output_shapes,
+                                         size_t output_count);
+
+/// Returns the model's variables to their initial values.
+PN_API pn_status pn_runner_reset(pn_runner* runner);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif  // PINNACE_PINNACE_H

@@ -1,0 +1,9 @@
+target_sources(pinnace_objects PRIVATE
+  arguments.cpp
+  model.cpp
+  program.cpp
+  runner.cpp
+  status.cpp
+  types.cpp
+  version.cpp
+)

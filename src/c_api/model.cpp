@@ -1,0 +1,130 @@
+#include "pinnace/model.hpp"
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "c_api/arguments.hpp"
+#include "c_api/handles.hpp"
+#include "c_api/types.hpp"
+
+namespace pinnace::c_api {
+namespace {
+
+const Model& model_of(const pn_model* model) { return not_null(model, "model")->model; }
+
+void describe(const TensorInfo& tensor, const Shape& default_shape, pn_tensor_info* result) {
+  write_info(result, [&](pn_tensor_info& info) {
+    info.name = tensor.name.c_str();
+    info.dtype = to_c(tensor.type.dtype);
+    info.shape = to_c(tensor.type.shape);
+    info.default_shape = to_c(default_shape);
+    if (default_shape.is_known()) info.byte_size = bytes_in(tensor.type.dtype, default_shape);
+
+    const Quantization& quantization = tensor.type.quantization;
+    if (quantization.empty()) return;
+    info.quantization =
+        quantization.is_per_axis() ? PN_QUANTIZATION_PER_AXIS : PN_QUANTIZATION_PER_TENSOR;
+    info.scales = quantization.scales.data();
+    info.zero_points = quantization.zero_points.data();
+    info.scale_count = quantization.scales.size();
+    info.quantization_axis = quantization.axis;
+  });
+}
+
+std::size_t index_of(const std::vector<TensorInfo>& tensors, const char* name,
+                     std::string_view noun) {
+  const auto matches = std::ranges::count(tensors, not_null(name, "name"), &TensorInfo::name);
+  if (matches == 1) return std::ranges::find(tensors, name, &TensorInfo::name) - tensors.begin();
+  if (matches > 1) refuse(PN_INVALID_ARGUMENT, "{} {}s are named '{}'", matches, noun, name);
+  std::string names;
+  for (const TensorInfo& tensor : tensors) {
+    names += fmt::format("{}'{}'", names.empty() ? "" : ", ", tensor.name);
+  }
+  refuse(PN_INVALID_ARGUMENT, "the model has no {} '{}'; it has: {}", noun, name,
+         names.empty() ? "none" : names);
+}
+
+}  // namespace
+}  // namespace pinnace::c_api
+
+using namespace pinnace::c_api;
+
+pn_status pn_model_load(const char* path, const pn_load_options* options, pn_model** model) {
+  return create(model, "model", [&] {
+    read_options(options);  // To refuse those of a later release.
+    return pinnace::Model::load(not_null(path, "path"));
+  });
+}
+
+pn_status pn_model_from_bytes(const void* data, size_t size, const pn_load_options* options,
+                              pn_model** model) {
+  return create(model, "model", [&] {
+    read_options(options);
+    return pinnace::Model::from_bytes(array_at(static_cast<const std::byte*>(data), size, "data"));
+  });
+}
+
+void pn_model_release(pn_model* model) { delete model; }
+
+pn_status pn_model_input_count(const pn_model* model, size_t* count) {
+  return status_of([&] { *not_null(count, "count") = model_of(model).inputs().size(); });
+}
+
+pn_status pn_model_output_count(const pn_model* model, size_t* count) {
+  return status_of([&] { *not_null(count, "count") = model_of(model).outputs().size(); });
+}
+
+pn_status pn_model_input_info(const pn_model* model, size_t index, pn_tensor_info* info) {
+  return status_of([&] {
+    const auto& inputs = model_of(model).inputs();
+    check_index(index, inputs.size(), "input");
+    describe(inputs[index], inputs[index].default_shape, info);
+  });
+}
+
+pn_status pn_model_output_info(const pn_model* model, size_t index, pn_tensor_info* info) {
+  return status_of([&] {
+    const auto& outputs = model_of(model).outputs();
+    check_index(index, outputs.size(), "output");
+    describe(outputs[index], outputs[index].type.shape, info);
+  });
+}
+
+pn_status pn_model_input_index(const pn_model* model, const char* name, size_t* index) {
+  return status_of(
+      [&] { *not_null(index, "index") = index_of(model_of(model).inputs(), name, "input"); });
+}
+
+pn_status pn_model_output_index(const pn_model* model, const char* name, size_t* index) {
+  return status_of(
+      [&] { *not_null(index, "index") = index_of(model_of(model).outputs(), name, "output"); });
+}
+
+pn_status pn_model_signature_count(const pn_model* model, size_t* count) {
+  return status_of(
+      [&] { *not_null(count, "count") = not_null(model, "model")->signatures.size(); });
+}
+
+pn_status pn_model_signature_name(const pn_model* model, size_t index, const char** name) {
+  return status_of([&] {
+    check_index(index, not_null(model, "model")->signatures.size(), "signature");
+    *not_null(name, "name") = model->signatures[index].c_str();
+  });
+}
+
+pn_status pn_model_signature(const pn_model* model, const char* name, pn_model** result) {
+  return create(result, "result",
+                [&] { return model_of(model).signature(not_null(name, "name")); });
+}
+
+pn_status pn_model_with_input_shapes(const pn_model* model, const pn_shape* shapes, size_t count,
+                                     pn_model** result) {
+  return create(result, "result", [&] {
+    const auto& inputs = model_of(model).inputs();
+    check_count(count, inputs.size(), "input shape");
+    std::vector<pinnace::Shape> converted(count);
+    std::ranges::transform(inputs, array_at(shapes, count, "shapes"), converted.begin(), shape_for);
+    return model->model.with_input_shapes(converted);
+  });
+}

@@ -1,0 +1,93 @@
+#include "c_api/types.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "c_api/arguments.hpp"
+
+namespace pinnace::c_api {
+namespace {
+
+static_assert(PN_MAX_RANK == kMaxRank && PN_UNKNOWN == kUnknown);
+
+std::optional<DataType> from_c(pn_dtype dtype) {
+  switch (dtype) {
+    case PN_FLOAT32: return DataType::float32;
+    case PN_FLOAT16: return DataType::float16;
+    case PN_INT8: return DataType::int8;
+    case PN_UINT8: return DataType::uint8;
+    case PN_INT16: return DataType::int16;
+    case PN_INT32: return DataType::int32;
+    case PN_INT64: return DataType::int64;
+    case PN_BOOL: return DataType::boolean;
+    default: return std::nullopt;
+  }
+}
+
+std::optional<Shape> from_c(const pn_shape& shape) {
+  if (shape.rank > kMaxRank) return std::nullopt;
+  return Shape(std::span(shape.dims, shape.rank));
+}
+
+}  // namespace
+
+pn_dtype to_c(DataType dtype) {
+  switch (dtype) {
+    case DataType::float32: return PN_FLOAT32;
+    case DataType::float16: return PN_FLOAT16;
+    case DataType::int8: return PN_INT8;
+    case DataType::uint8: return PN_UINT8;
+    case DataType::int16: return PN_INT16;
+    case DataType::int32: return PN_INT32;
+    case DataType::int64: return PN_INT64;
+    case DataType::boolean: return PN_BOOL;
+  }
+  return 0;
+}
+
+pn_shape to_c(const Shape& shape) {
+  pn_shape result{.rank = shape.rank()};
+  std::ranges::copy(shape, result.dims);
+  return result;
+}
+
+Shape shape_for(const TensorInfo& input, const pn_shape& shape) {
+  if (const std::optional<Shape> result = from_c(shape)) return *result;
+  refuse(PN_INVALID_ARGUMENT, "input '{}': expected {}, but got a shape of rank {}", input.name,
+         to_string(input.type), shape.rank);
+}
+
+std::size_t bytes_in(DataType dtype, const Shape& shape) {
+  if (std::ranges::any_of(shape, [](std::int64_t dimension) { return dimension < 0; })) {
+    refuse(PN_INVALID_ARGUMENT, "the shape {} has an unknown or negative dimension",
+           to_string(shape));
+  }
+  std::size_t bytes = 0;
+  if (__builtin_mul_overflow(shape.element_count(), size_of(dtype), &bytes)) {
+    refuse(PN_LIMIT_EXCEEDED, "the size of {}{} overflows", to_string(dtype), to_string(shape));
+  }
+  return bytes;
+}
+
+}  // namespace pinnace::c_api
+
+using namespace pinnace::c_api;
+
+const char* pn_dtype_name(pn_dtype dtype) {
+  const auto type = from_c(dtype);
+  // The view is of a whole string literal, so a zero follows it.
+  return type ? to_string(*type).data() : "unknown";
+}
+
+pn_status pn_byte_size(pn_dtype dtype, const pn_shape* shape, size_t* size) {
+  return status_of([&] {
+    const auto type = from_c(dtype);
+    if (!type) refuse(PN_INVALID_ARGUMENT, "expected a pn_dtype, but got {}", dtype);
+    const auto dimensions = from_c(*not_null(shape, "shape"));
+    if (!dimensions) {
+      refuse(PN_INVALID_ARGUMENT, "expected a rank of at most {}, but got {}", pinnace::kMaxRank,
+             shape->rank);
+    }
+    *not_null(size, "size") = bytes_in(*type, *dimensions);
+  });
+}
