@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Pinnace VERSION 0.1.0 DESCRIPTION "A neural-network inference engine" LANGUAGES CXX)
+project(Pinnace VERSION 0.1.0 DESCRIPTION "A neural-network inference engine" LANGUAGES C CXX)
 
 option(PINNACE_BUILD_CLI "Build the pinnace command" ${PROJECT_IS_TOP_LEVEL})
 option(PINNACE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
@@ -24,6 +24,14 @@ add_compile_options(
   -ffp-contract=off)
 
 find_package(fmt REQUIRED)
+# fmt's headers alone: src/base/fmt.cpp compiles the rest. In a namespace of its own, our copy cannot
+# clash with one in a program that links the static library.
+add_library(pinnace_fmt INTERFACE)
+target_include_directories(pinnace_fmt SYSTEM INTERFACE
+  $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
+target_compile_definitions(pinnace_fmt INTERFACE
+  "FMT_BEGIN_NAMESPACE=namespace fmt { inline namespace in_pinnace {" "FMT_END_NAMESPACE=}}"
+  FMT_DEPRECATED_HEAVY_CORE) # From 12.2, <fmt/core.h> declares fmt::format only with this.
 find_package(Threads REQUIRED)
 
 add_subdirectory(src)

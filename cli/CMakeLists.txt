@@ -26,7 +26,7 @@ add_executable(pinnace_cli
 set_target_properties(pinnace_cli PROPERTIES OUTPUT_NAME pinnace)
 target_include_directories(pinnace_cli SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_link_libraries(pinnace_cli PRIVATE
-  Pinnace::pinnace_static CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json ${STB_LIBRARY})
+  Pinnace::pinnace_static CLI11::CLI11 pinnace_fmt nlohmann_json::nlohmann_json ${STB_LIBRARY})
 
 # These hold large template libraries that run once, so optimizing them only slows the build.
 set_source_files_properties(arguments.cpp json.cpp PROPERTIES COMPILE_OPTIONS -O0)

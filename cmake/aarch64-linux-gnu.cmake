@@ -1,6 +1,7 @@
 # Cross-builds for 64-bit Arm Linux against Debian's multiarch packages, such as libfmt-dev:arm64.
 set(CMAKE_SYSTEM_NAME Linux)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
+set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
 set(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++)
 
 # The oldest processor that we support, so that a stray newer instruction fails a test.

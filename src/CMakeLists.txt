@@ -1,7 +1,7 @@
 # Every folder adds its sources to this one target, from which both libraries are linked.
 add_library(pinnace_objects OBJECT)
 target_include_directories(pinnace_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
-target_link_libraries(pinnace_objects PUBLIC fmt::fmt Threads::Threads)
+target_link_libraries(pinnace_objects PUBLIC pinnace_fmt Threads::Threads)
 
 add_library(pinnace SHARED $<TARGET_OBJECTS:pinnace_objects>)
 add_library(pinnace_static STATIC $<TARGET_OBJECTS:pinnace_objects>)
@@ -14,7 +14,7 @@ foreach(library pinnace pinnace_static)
   add_library(Pinnace::${library} ALIAS ${library})
   target_compile_features(${library} PUBLIC cxx_std_20)
   target_include_directories(${library} PUBLIC ${PROJECT_SOURCE_DIR}/include)
-  target_link_libraries(${library} PRIVATE fmt::fmt Threads::Threads)
+  target_link_libraries(${library} PRIVATE Threads::Threads)
 endforeach()
 
 # In the order of the layers: each may include only those before it.

@@ -3,6 +3,7 @@ target_sources(pinnace_objects PRIVATE
   cores.cpp
   errors.cpp
   float_mode.cpp
+  fmt.cpp
   mapped_file.cpp
   sizes.cpp
   stopping.cpp
@@ -14,3 +15,5 @@ target_sources(pinnace_objects PRIVATE
 )
 set_source_files_properties(version.cpp TARGET_DIRECTORY pinnace_objects
   PROPERTIES COMPILE_DEFINITIONS PINNACE_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(fmt.cpp TARGET_DIRECTORY pinnace_objects
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
