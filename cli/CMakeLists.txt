@@ -7,6 +7,7 @@ add_executable(pinnace_cli
   arguments.cpp
   backends.cpp
   bench.cpp
+  convert.cpp
   elements.cpp
   exif.cpp
   files.cpp

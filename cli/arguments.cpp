@@ -14,6 +14,7 @@ namespace {
 
 constexpr int kMostThreads = 1024;
 constexpr int kMostRepeats = 10'000'000;
+constexpr const char* kModelHelp = "A .tflite or .pinnace file";
 
 /// A flag that takes one word each time it is given, so that it cannot swallow the model's path.
 template <class T>
@@ -52,7 +53,7 @@ CLI::App& add_command(CLI::App& app, Arguments& arguments, const std::string& na
 }
 
 void add_model_flags(CLI::App& app, Arguments& arguments) {
-  app.add_option("MODEL", arguments.model, "A .tflite file")->type_name("")->required();
+  app.add_option("MODEL", arguments.model, kModelHelp)->type_name("")->required();
   add_text(app, "--signature", arguments.signature, "NAME", "Use this entry point of the model");
   app.add_flag_callback(
       "--no-optimize", [&arguments] { arguments.compile.optimize = false; },
@@ -97,6 +98,11 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   add_model_flags(inspect, arguments);
   add_json_flag(inspect, arguments);
 
+  CLI::App& convert = *app.add_subcommand("convert", "Write a model in another format");
+  convert.callback([&arguments] { arguments.command = convert_model; });
+  convert.add_option("IN", arguments.model, kModelHelp)->type_name("")->required();
+  convert.add_option("OUT", arguments.converted, "A .pinnace file")->type_name("")->required();
+
   add_json_flag(add_command(app, arguments, "backends", list_backends, "List the backends"),
                 arguments);
 }
@@ -136,7 +142,7 @@ Arguments parse_arguments(int argc, const char* const* argv) {
     throw UsageError(error.what());
   }
   if (arguments.command == nullptr) {
-    throw UsageError("a command is required: run, bench, inspect or backends");
+    throw UsageError("a command is required: run, bench, inspect, convert or backends");
   }
   check(arguments.normalization);
   return arguments;

@@ -43,6 +43,8 @@ struct Arguments {
 
   std::size_t runs = 50;
   bool time_nodes = false;
+
+  std::string converted;  ///< The file that `convert` writes.
 };
 
 /// A command line that makes no sense whatever the files hold.

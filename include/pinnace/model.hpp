@@ -23,11 +23,19 @@ struct TensorInfo {
 /// A validated network. It is immutable, and copies share it.
 class PINNACE_API Model {
  public:
-  /// Loads a `.tflite` file. The file is mapped, so it must not change while the model is in use.
+  /// Loads a `.tflite` or `.pinnace` file, whatever its name. The file is mapped, so it must not
+  /// change while the model is in use; `save` may replace it.
   static Model load(const std::filesystem::path& path);
 
   /// Loads a model from a copy of `bytes`.
   static Model from_bytes(std::span<const std::byte> bytes);
+
+  /// Writes the model in the format that the path's extension names, which must be `.pinnace`. A
+  /// failure leaves an old file as it was. The model of a signature becomes the file's main one.
+  void save(const std::filesystem::path& path) const;
+
+  /// The bytes that `save` writes to a `.pinnace` file.
+  std::vector<std::byte> to_bytes() const;
 
   const std::vector<TensorInfo>& inputs() const noexcept;
   const std::vector<TensorInfo>& outputs() const noexcept;

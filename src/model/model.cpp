@@ -31,6 +31,12 @@ Model Model::Impl::enter(std::shared_ptr<const Module> module, const EntryPoint&
   return Model(std::make_shared<const Impl>(std::move(impl)));
 }
 
+Module Model::Impl::as_module() const {
+  Module whole{*entry, module->signatures, module->variables};
+  whole.main.name.clear();
+  return whole;
+}
+
 Model::Model(std::shared_ptr<const Impl> impl) noexcept : impl_(std::move(impl)) {}
 
 Model Model::load(const std::filesystem::path& path) {
@@ -42,6 +48,17 @@ Model Model::load(const std::filesystem::path& path) {
 
 Model Model::from_bytes(std::span<const std::byte> bytes) {
   return at_api_boundary([&] { return Impl::wrap(import_model_file(Bytes::copy_of(bytes))); });
+}
+
+void Model::save(const std::filesystem::path& path) const {
+  if (path.empty()) fail(ErrorCode::unwritable_file, "the path to write to is empty");
+  const auto describe = [&] { return path.string(); };
+  const auto write = [&] { write_model_file(impl_->as_module(), path); };
+  with_context(describe, [&] { at_api_boundary(write); });
+}
+
+std::vector<std::byte> Model::to_bytes() const {
+  return at_api_boundary([&] { return model_file_bytes(impl_->as_module()); });
 }
 
 const std::vector<TensorInfo>& Model::inputs() const noexcept { return impl_->inputs; }

@@ -5,6 +5,10 @@
 #include <string_view>
 
 #include "base/errors.hpp"
+#include "base/replace_file.hpp"
+#include "formats/native/container.hpp"
+#include "formats/native/export.hpp"
+#include "formats/native/import.hpp"
 #include "formats/tflite/import.hpp"
 
 namespace pinnace {
@@ -20,8 +24,8 @@ constexpr std::string_view kWebPage = "a web page; download the raw file, not th
 /// What people pass in place of a model.
 constexpr auto kLookalikes = std::to_array<Lookalike>({
     {"version https://git-lfs", "a Git LFS pointer; fetch the model with 'git lfs pull'"},
-    {"PK\x03\x04", "a zip archive; if it holds a .tflite file, unpack that"},
-    {"\x1f\x8b", "a gzip archive; if it holds a .tflite file, unpack that"},
+    {"PK\x03\x04", "a zip archive; if it holds a model, unpack that"},
+    {"\x1f\x8b", "a gzip archive; if it holds a model, unpack that"},
     {"\x89HDF", "an HDF5 file, as Keras saves; convert it to .tflite"},
     {"\x89PNG", "a PNG picture"},
     {"\xff\xd8\xff", "a JPEG picture"},
@@ -42,19 +46,43 @@ bool starts_as_onnx(std::string_view text) {
 }  // namespace
 
 Module import_model_file(const Bytes& file) {
+  if (native::has_identifier(file.span())) return native::import_module(file);
   if (tflite::has_identifier(file.span())) return tflite::import_module(file);
 
   const std::string_view text(reinterpret_cast<const char*>(file.data()), file.size());
   require(!text.empty(), "the file is empty");
   if (starts_as_onnx(text)) {
-    fail(ErrorCode::unsupported, "it looks like an ONNX model, and only TFLite models can be read");
+    fail(ErrorCode::unsupported,
+         "it looks like an ONNX model, and only TFLite and Pinnace models can be read");
   }
   // Web pages often begin with blank lines.
   const std::string_view start = text.substr(std::min(text.find_first_not_of("\r\n"), text.size()));
   for (const auto& [prefix, description] : kLookalikes) {
-    require(!start.starts_with(prefix), "it is not a TFLite model, but {}", description);
+    require(!start.starts_with(prefix), "it is not a TFLite or Pinnace model, but {}", description);
   }
-  fail(ErrorCode::invalid_model, "it is not a TFLite model: bytes 4 to 7 are not 'TFL3'");
+  fail(ErrorCode::invalid_model,
+       "it is not a TFLite or Pinnace model: its first bytes have the mark of neither");
+}
+
+void write_model_file(const Module& module, const std::filesystem::path& path) {
+  const std::string extension = path.extension().string();
+  if (extension != ".pinnace") {
+    fail(ErrorCode::invalid_argument, "only '.pinnace' files can be written, and {}",
+         extension.empty() ? "the name has no extension" : fmt::format("not '{}'", extension));
+  }
+  replace_file(path, native::export_module(module));
+}
+
+std::vector<std::byte> model_file_bytes(const Module& module) {
+  const std::vector<Bytes> pieces = native::export_module(module);
+  const std::uint64_t size = native::total_size(pieces);
+  std::vector<std::byte> bytes;
+  if (size > bytes.max_size()) fail(ErrorCode::out_of_memory, "cannot allocate {} bytes", size);
+  bytes.reserve(static_cast<std::size_t>(size));
+  for (const Bytes& piece : pieces) {
+    bytes.insert(bytes.end(), piece.data(), piece.data() + piece.size());
+  }
+  return bytes;
 }
 
 }  // namespace pinnace

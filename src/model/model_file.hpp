@@ -1,5 +1,9 @@
 #pragma once
 
+#include <cstddef>
+#include <filesystem>
+#include <vector>
+
 #include "base/bytes.hpp"
 #include "graph/module.hpp"
 
@@ -8,5 +12,11 @@ namespace pinnace {
 /// Imports a model in the format that its bytes show. If they are no model, the error says what
 /// they are, where that is evident.
 Module import_model_file(const Bytes& file);
+
+/// Writes a valid module in the format that the path's extension names.
+void write_model_file(const Module& module, const std::filesystem::path& path);
+
+/// A valid module as the bytes of a `.pinnace` file.
+std::vector<std::byte> model_file_bytes(const Module& module);
 
 }  // namespace pinnace

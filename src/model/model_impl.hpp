@@ -28,6 +28,9 @@ struct Model::Impl {
   /// The model of `entry`, which belongs to the validated `module`.
   static Model enter(std::shared_ptr<const Module> module, const EntryPoint& entry,
                      std::string source);
+
+  /// The module with this entry point as its main one.
+  Module as_module() const;
 };
 
 /// Wraps the body of a public function that computes with `model`. Failures name the model's file,

@@ -18,11 +18,11 @@ TEST(Model, SaysWhatAFileIsInstead) {
     ErrorCode code;
     std::string message;
   };
-  const std::string no_model = "it is not a TFLite model";
+  const std::string no_model = "it is not a TFLite or Pinnace model";
   const std::vector<Case> cases = {
       {"", invalid_model, "the file is empty"},
-      {"x", invalid_model, no_model + ": bytes 4 to 7"},
-      {"background\ntench\n", invalid_model, no_model + ": bytes 4 to 7"},
+      {"x", invalid_model, no_model + ": its first bytes"},
+      {"background\ntench\n", invalid_model, no_model + ": its first bytes"},
       {"version https://git-lfs.github.com/spec/v1\n", invalid_model, no_model + ", but a Git LFS"},
       {"PK\x03\x04\x14", invalid_model, no_model + ", but a zip archive"},
       {"\x1f\x8b\x08", invalid_model, no_model + ", but a gzip archive"},

@@ -1,0 +1,125 @@
+#include "formats/native/container.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+
+#include "base/errors.hpp"
+#include "base/sizes.hpp"
+#include "pinnace/version.hpp"
+
+namespace pinnace::native {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "numbers are used as they are stored");
+
+constexpr auto kIdentifier = std::to_array({'\x89', 'P', 'I', 'N', 'N', 'A', 'C', 'E'});
+constexpr std::uint32_t kFormatVersion = 1;
+constexpr std::uint64_t kBufferAlignment = 64;
+
+struct Header {
+  std::array<char, 8> identifier = kIdentifier;
+  std::uint32_t version = kFormatVersion;
+  std::uint32_t description_size = 0;
+  std::uint64_t checksum = 0;
+};
+static_assert(sizeof(Header) == 24);
+
+/// 64-bit FNV-1a.
+std::uint64_t checksum_of(std::span<const std::byte> bytes) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const std::byte byte : bytes) {
+    hash = (hash ^ std::to_integer<std::uint64_t>(byte)) * 0x100000001b3;
+  }
+  return hash;
+}
+
+void require_size(std::span<const std::byte> file, std::uint64_t needed, std::string_view part) {
+  require(file.size() >= needed, "the file is cut off: it has {} bytes, and needs {} for its {}",
+          file.size(), needed, part);
+}
+
+Header read_header(std::span<const std::byte> file) {
+  require_size(file, sizeof(Header), "header");
+  Header header;
+  std::memcpy(&header, file.data(), sizeof(Header));
+  return header;
+}
+
+std::uint64_t end_of_description(const Header& header) {
+  return std::uint64_t{sizeof(Header)} + header.description_size;
+}
+
+}  // namespace
+
+bool has_identifier(std::span<const std::byte> file) {
+  const std::size_t count = std::min(file.size(), kIdentifier.size());
+  return count != 0 && std::memcmp(file.data(), kIdentifier.data(), count) == 0;
+}
+
+std::span<const std::byte> find_description(std::span<const std::byte> file) {
+  const Header header = read_header(file);
+  if (header.version > kFormatVersion) {
+    refuse_as_newer(fmt::format("version {} of the format", header.version));
+  }
+  require(header.version != 0 && header.description_size <= kMaxDescriptionBytes,
+          "the file is damaged: its header makes no sense");
+  require_size(file, end_of_description(header), "description");
+  const auto description = file.subspan(sizeof(Header), header.description_size);
+  require(checksum_of(description) == header.checksum,
+          "the file is damaged: its description does not match its checksum");
+  return description;
+}
+
+std::vector<Bytes> find_buffers(const Bytes& file, std::span<const std::uint64_t> sizes) {
+  // With each term held to this, the sum cannot overflow.
+  constexpr std::uint64_t kBeyondAnyFile = std::uint64_t{1} << 62;
+  std::vector<std::uint64_t> starts;
+  std::uint64_t end = end_of_description(read_header(file.span()));
+  for (const std::uint64_t size : sizes) {
+    require(size < kBeyondAnyFile && end < kBeyondAnyFile,
+            "the file is damaged: its buffers are larger than any file");
+    end = starts.emplace_back(round_up(end, kBufferAlignment)) + size;
+  }
+  require_size(file.span(), end, "constants");
+  require(file.size() == end, "the file is damaged: it has {} bytes, but the model ends after {}",
+          file.size(), end);
+
+  std::vector<Bytes> buffers(sizes.size());
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    buffers[i] = file.share(file.span().subspan(static_cast<std::size_t>(starts[i]),
+                                                static_cast<std::size_t>(sizes[i])));
+  }
+  return buffers;
+}
+
+std::vector<Bytes> lay_out(std::span<const std::byte> description, std::span<const Bytes> buffers) {
+  const Header header{.description_size = static_cast<std::uint32_t>(description.size()),
+                      .checksum = checksum_of(description)};
+  std::vector pieces{Bytes::copy_of(std::as_bytes(std::span(&header, 1))),
+                     Bytes::copy_of(description)};
+
+  const Bytes zeros = Bytes::copy_of(std::array<std::byte, kBufferAlignment>{});
+  std::uint64_t end = end_of_description(header);
+  for (const Bytes& buffer : buffers) {
+    const std::uint64_t start = round_up(end, kBufferAlignment);
+    pieces.push_back(zeros.share(zeros.span().first(static_cast<std::size_t>(start - end))));
+    pieces.push_back(buffer);
+    end = start + buffer.size();
+  }
+  return pieces;
+}
+
+std::uint64_t total_size(std::span<const Bytes> pieces) {
+  std::uint64_t size = 0;
+  for (const Bytes& piece : pieces) size += piece.size();
+  return size;
+}
+
+void refuse_as_newer(std::string_view feature) {
+  fail(ErrorCode::unsupported, "a newer Pinnace wrote the file: it uses {}, which Pinnace {} lacks",
+       feature, version());
+}
+
+}  // namespace pinnace::native
