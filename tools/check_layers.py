@@ -6,7 +6,7 @@ from pathlib import Path
 
 PUBLIC = "include"
 KERNELS = "src/backends/cpu/kernels"
-CLIENTS = ("cli", "examples")
+CLIENTS = ("cli", "examples", "python")
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)')
 
 

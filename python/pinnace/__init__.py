@@ -1,0 +1,37 @@
+"""Pinnace runs neural networks.
+
+runner = pinnace.Runner(pinnace.compile("classifier.tflite"))
+(scores,) = runner.run(pixels)
+"""
+
+from pinnace import _core
+from pinnace._builder import ModelBuilder
+from pinnace._core import Cancellation, Value
+from pinnace._errors import Error, ErrorCode
+from pinnace._model import Model
+from pinnace._program import BackendInfo, NodePlacement, Program, Refusal, backends, compile
+from pinnace._runner import NodeTiming, Runner
+from pinnace._types import Quantization, TensorInfo, TensorType
+
+__version__ = _core.version()
+
+__all__ = [
+    "BackendInfo",
+    "Cancellation",
+    "Error",
+    "ErrorCode",
+    "Model",
+    "ModelBuilder",
+    "NodePlacement",
+    "NodeTiming",
+    "Program",
+    "Quantization",
+    "Refusal",
+    "Runner",
+    "TensorInfo",
+    "TensorType",
+    "Value",
+    "__version__",
+    "backends",
+    "compile",
+]

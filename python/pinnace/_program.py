@@ -1,0 +1,116 @@
+"""Program: a model placed on backends and compiled."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from pinnace import _core
+from pinnace._errors import checked, wrong_type
+from pinnace._model import Content, FilePath, Model, as_model
+from pinnace._types import integer
+
+Attribute: TypeAlias = bool | int | float | str | list[int]
+
+
+@dataclass(frozen=True)
+class BackendInfo:
+    """Something that runs nodes. `description` is what it runs on, or why it is not available."""
+
+    name: str
+    available: bool
+    description: str
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """Why a backend does not run a node."""
+
+    backend: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class NodePlacement:
+    """Where a node runs, and why the backends before that one refused it.
+
+    `model_outputs` has, for each of the node's results, its position among the model's outputs, or
+    None.
+    """
+
+    name: str
+    op: str
+    backend: str
+    refusals: tuple[Refusal, ...]
+    attributes: dict[str, Attribute]
+    model_outputs: tuple[int | None, ...]
+
+
+class Program:
+    """A compiled model, which `pinnace.compile` makes. Any number of threads may share it.
+
+    It pickles as its model and options, and is compiled again where it is unpickled.
+    """
+
+    def __init__(self, model: Model, options: dict[str, Any]) -> None:
+        self._model = model
+        self._options = options
+        self._handle = _core.compile(model._handle, *options.values())
+
+    @property
+    def model(self) -> Model:
+        """The model that was compiled."""
+        return self._model
+
+    def placement(self) -> list[NodePlacement]:
+        """The nodes that are left after optimization, in the model's order."""
+        return [
+            NodePlacement(
+                name, op, backend, tuple(Refusal(*r) for r in refusals), dict(settings), (*outputs,)
+            )
+            for name, op, backend, refusals, settings, outputs in self._handle.placement()
+        ]
+
+    def __reduce__(self) -> tuple[Callable[[Model], Program], tuple[Model]]:
+        return partial(compile, **self._options), (self._model,)
+
+    def __repr__(self) -> str:
+        options = ", ".join(f"{name}={value!r}" for name, value in self._options.items())
+        return f"<pinnace.Program of {self._model!r}, {options}>"
+
+
+def compile(
+    model: Model | FilePath | Content,
+    *,
+    backends: str | Iterable[str] = ("cpu",),
+    threads: int = 0,
+    strict: bool = False,
+    optimize: bool = True,
+) -> Program:
+    """Compiles a model, the file at a path, or a file's bytes.
+
+    Args:
+        backends: Each node goes to the first of these that accepts it, or else to "reference".
+        threads: The most threads for one run. 0 means the fast cores that the process may use.
+        strict: Makes a node that no listed backend accepts an error.
+        optimize: With this off, backends get the graph as it was imported.
+    """
+    if not isinstance(backends, Iterable):
+        raise wrong_type("backends", "a list of names", backends)
+    names = [backends] if isinstance(backends, str) else backends
+    options = {
+        "backends": tuple(checked("a backend's name", name, str) for name in names),
+        "threads": integer("threads", threads, np.uint32),
+        "strict": bool(strict),
+        "optimize": bool(optimize),
+    }
+    return Program(as_model(model), options)
+
+
+def backends() -> list[BackendInfo]:
+    """Every backend that this build knows."""
+    return [BackendInfo(*plain) for plain in _core.backends()]

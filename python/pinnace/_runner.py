@@ -1,0 +1,139 @@
+"""Runner: runs a Program on arrays."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, TypeAlias
+
+from pinnace import _core
+from pinnace._arrays import Array, Tensor, input_array, is_tensor, output_array
+from pinnace._errors import InvalidArgumentError, checked, wrong_type
+from pinnace._ports import Ports
+from pinnace._program import Program
+from pinnace._types import ShapeLike, TensorInfo, plain_shape
+
+Tensors: TypeAlias = Tensor | Sequence[Tensor] | Mapping[str, Tensor]
+
+KEYWORDS = ("out", "timeout", "cancellation")
+
+
+@dataclass(frozen=True)
+class NodeTiming:
+    """One step of a run: a node, or several that a backend fused."""
+
+    name: str
+    op: str
+    backend: str
+    kernel: str
+    multiply_adds: int
+    seconds: float
+
+
+class Runner:
+    """Runs a Program. It holds the working memory and the model's variables.
+
+    Threads that share a runner take turns. To run at the same time, each needs its own.
+    """
+
+    def __init__(self, program: Program) -> None:
+        model = checked("Runner()", program, Program).model
+        self._inputs = Ports("input", model.inputs)
+        self._outputs = Ports("output", model.outputs)
+        self._handle = _core.Runner(
+            program._handle,
+            tuple(tensor.dtype for tensor in model.inputs),
+            tuple(tensor.dtype for tensor in model.outputs),
+        )
+
+    def run(
+        self,
+        /,
+        *inputs: Tensors,
+        out: Tensors | None = None,
+        timeout: float | None = None,
+        cancellation: _core.Cancellation | None = None,
+        **by_name: Tensor,
+    ) -> list[Array]:
+        """Runs the model, and returns its outputs in the model's order, as new arrays.
+
+        Args:
+            inputs: NumPy arrays or DLPack tensors in the model's order, or one list of them, or
+                one dict of them by name. Nothing is cast. Their shapes set unknown dimensions.
+            out: The caller's own arrays for the outputs, in any of those forms. They must be
+                C-contiguous, and overlap neither an input nor each other.
+            timeout: The seconds after which the run stops, at its next step, with an error.
+            cancellation: Lets another thread stop the run in the same way.
+            by_name: Inputs by name. One that is named like an argument above needs the dict.
+        """
+        arrays = self._input_arrays(inputs, by_name)
+        outputs = None if out is None else self._output_arrays(out)
+        if timeout is not None or cancellation is not None:
+            check_stops(timeout, cancellation)
+        return self._handle.run(arrays, outputs, timeout, cancellation)
+
+    def run_named(self, /, *inputs: Tensors, **keywords: Any) -> dict[str, Array]:
+        """As `run`, but returns the outputs by name."""
+        names = [tensor.name for tensor in self._outputs.tensors]
+        for name in names:
+            self._outputs.check_name(name)
+        return dict(zip(names, self.run(*inputs, **keywords), strict=True))
+
+    def output_shapes(
+        self, input_shapes: Sequence[ShapeLike] | Mapping[str, ShapeLike]
+    ) -> list[tuple[int, ...]]:
+        """The shapes of the outputs for inputs of these shapes. It also plans for them."""
+        shapes = self._inputs.label(self._inputs.in_order(input_shapes))
+        plain = [plain_shape(what, shape) for what, shape, _ in shapes]
+        return [tuple(shape) for shape in self._handle.output_shapes(plain)]
+
+    def time_nodes(self, /, *inputs: Tensors, **by_name: Tensor) -> list[NodeTiming]:
+        """Runs the model once, and returns the time of each step in the order in which they ran."""
+        steps = self._handle.time_nodes(self._input_arrays(inputs, by_name))
+        return [NodeTiming(*step) for step in steps]
+
+    def reset(self) -> None:
+        """Returns the model's variables to their initial values."""
+        self._handle.reset()
+
+    def _input_arrays(
+        self, inputs: tuple[Tensors, ...], by_name: Mapping[str, Tensor]
+    ) -> tuple[object, ...]:
+        if not by_name and self._handle.accepts(inputs):
+            return inputs
+        if len(inputs) == 1 and not by_name:
+            given = tuple(tensors_in_order(self._inputs, inputs[0]))
+        else:
+            check_passable_by_keyword(self._inputs.tensors[len(inputs) :])
+            given = tuple(self._inputs.arrange(inputs, by_name))
+        if self._handle.accepts(given):
+            return given
+        return tuple(input_array(*labelled) for labelled in self._inputs.label(given))
+
+    def _output_arrays(self, out: Tensors) -> list[Array]:
+        given = tensors_in_order(self._outputs, out)
+        return [output_array(*labelled) for labelled in self._outputs.label(given)]
+
+
+def check_passable_by_keyword(inputs: Sequence[TensorInfo]) -> None:
+    for tensor in inputs:
+        if tensor.name in KEYWORDS:
+            raise InvalidArgumentError(
+                f"input {tensor.name!r} has the name of an option of run(), so pass it by position "
+                "or in a dict"
+            )
+
+
+def check_stops(timeout: float | None, cancellation: _core.Cancellation | None) -> None:
+    if timeout is not None and not isinstance(timeout, Real):
+        raise wrong_type("timeout", "seconds", timeout)
+    if timeout is not None and math.isnan(timeout):
+        raise InvalidArgumentError("timeout: expected seconds, but got nan")
+    if cancellation is not None:
+        checked("cancellation", cancellation, _core.Cancellation)
+
+
+def tensors_in_order(ports: Ports, given: Any) -> list[Any]:
+    """Opens a dict or a list of tensors. A list of numbers counts as one tensor, to be refused."""
+    is_list = isinstance(given, list | tuple) and (not given or any(map(is_tensor, given)))
+    return ports.in_order(given if is_list or isinstance(given, Mapping) else [given])

@@ -1,0 +1,42 @@
+#include <exception>
+
+#include "bindings.hpp"
+#include "pinnace/error.hpp"
+#include "text.hpp"
+
+namespace nb = nanobind;
+
+namespace pinnace::python {
+namespace {
+
+/// The class in pinnace._errors.
+const char* class_name(ErrorCode code) {
+  switch (code) {
+    case ErrorCode::invalid_argument: return "InvalidArgumentError";
+    case ErrorCode::unreadable_file: return "UnreadableFileError";
+    case ErrorCode::invalid_model: return "InvalidModelError";
+    case ErrorCode::unsupported: return "UnsupportedError";
+    case ErrorCode::limit_exceeded: return "LimitExceededError";
+    case ErrorCode::out_of_memory: return "OutOfMemoryError";
+    case ErrorCode::unwritable_file: return "UnwritableFileError";
+    case ErrorCode::cancelled: return "CancelledError";
+    case ErrorCode::deadline_exceeded: return "DeadlineExceededError";
+  }
+  return "Error";
+}
+
+}  // namespace
+
+void translate_errors() {
+  nb::register_exception_translator([](const std::exception_ptr& thrown, void*) {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const Error& error) {
+      const nb::object type =
+          nb::module_::import_("pinnace._errors").attr(class_name(error.code()));
+      PyErr_SetObject(type.ptr(), nb::cast(std::string(error.what())).ptr());
+    }
+  });
+}
+
+}  // namespace pinnace::python
