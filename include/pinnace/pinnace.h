@@ -127,7 +127,7 @@ typedef struct pn_load_options {
 #define PN_LOAD_OPTIONS_INIT {sizeof(pn_load_options)}
 
 /// Loads a `.tflite` or `.pinnace` file. The file is mapped, so it must not change until the model
-/// and everything made from it are released.
+/// and everything made from it are released; pn_model_save() may replace it.
 PN_API pn_status pn_model_load(const char* path, const pn_load_options* options, pn_model** model);
 
 /// Loads a model from a copy of `size` bytes.
@@ -135,6 +135,14 @@ PN_API pn_status pn_model_from_bytes(const void* data, size_t size, const pn_loa
                                      pn_model** model);
 
 PN_API void pn_model_release(pn_model* model);
+
+/// Writes the model to a path that ends in `.pinnace`. A failure leaves an old file as it was.
+PN_API pn_status pn_model_save(const pn_model* model, const char* path);
+
+/// Writes the bytes of a `.pinnace` file to `buffer`, and their number to `size`. If they do not
+/// fit, it sets `size` alone and returns PN_BUFFER_TOO_SMALL; so NULL and 0 ask for the size.
+PN_API pn_status pn_model_to_bytes(const pn_model* model, void* buffer, size_t capacity,
+                                   size_t* size);
 
 PN_API pn_status pn_model_input_count(const pn_model* model, size_t* count);
 PN_API pn_status pn_model_output_count(const pn_model* model, size_t* count);

@@ -67,6 +67,23 @@ pn_status pn_model_from_bytes(const void* data, size_t size, const pn_load_optio
 
 void pn_model_release(pn_model* model) { delete model; }
 
+pn_status pn_model_save(const pn_model* model, const char* path) {
+  return status_of([&] { model_of(model).save(not_null(path, "path")); });
+}
+
+pn_status pn_model_to_bytes(const pn_model* model, void* buffer, size_t capacity, size_t* size) {
+  return status_of([&] {
+    const std::span room = array_at(static_cast<std::byte*>(buffer), capacity, "buffer");
+    const std::vector<std::byte> bytes = model_of(model).to_bytes();
+    *not_null(size, "size") = bytes.size();
+    if (capacity < bytes.size()) {
+      refuse(PN_BUFFER_TOO_SMALL, "the model needs {} bytes, but the buffer has {}", bytes.size(),
+             capacity);
+    }
+    std::ranges::copy(bytes, room.begin());
+  });
+}
+
 pn_status pn_model_input_count(const pn_model* model, size_t* count) {
   return status_of([&] { *not_null(count, "count") = model_of(model).inputs().size(); });
 }
