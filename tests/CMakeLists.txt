@@ -10,6 +10,6 @@ function(pinnace_add_test name)
   add_test(NAME ${name} COMMAND ${name}_test)
 endfunction()
 
-foreach(folder support base graph ops formats model passes memory backends runtime cli)
+foreach(folder support base graph ops formats model passes memory backends runtime c_api)
   add_subdirectory(${folder})
 endforeach()

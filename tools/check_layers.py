@@ -6,6 +6,7 @@ from pathlib import Path
 
 PUBLIC = "include"
 KERNELS = "src/backends/cpu/kernels"
+C_API = "src/c_api"
 CLIENTS = ("cli", "examples", "python")
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)')
 
@@ -19,6 +20,8 @@ def allowed_includes(root: Path) -> dict[str, set[str]]:
         allowed[layer] = {PUBLIC, *layers[:position]}
         if layer.startswith("src/backends/"):
             allowed[layer] -= {other for other in layers if other.startswith("src/backends/")}
+        if layer == C_API:
+            allowed[layer] = {PUBLIC}
         if KERNELS.startswith(f"{layer}/"):
             allowed[layer].add(KERNELS)
     return allowed

@@ -1,7 +1,7 @@
 import pytest
 from check_layers import violations
 
-LAYERS = ["base", "graph", "backends/reference", "backends/cpu", "runtime"]
+LAYERS = ["base", "graph", "backends/reference", "backends/cpu", "runtime", "c_api"]
 FOLDERS = ["include/pinnace", "cli", "src/backends/cpu/kernels", *(f"src/{n}" for n in LAYERS)]
 
 
@@ -19,6 +19,8 @@ FOLDERS = ["include/pinnace", "cli", "src/backends/cpu/kernels", *(f"src/{n}" fo
         ("src/backends/cpu/kernels", '"base/a.hpp"', True),
         ("src/backends/cpu/kernels", '"graph/a.hpp"', False),
         ("src/backends/cpu/kernels", '"backends/cpu/a.hpp"', False),
+        ("src/c_api", '"pinnace/a.hpp"', True),
+        ("src/c_api", '"runtime/a.hpp"', False),
         ("src/unlisted", "<vector>", False),
         ("cli", '"pinnace/a.hpp"', True),
         ("cli", '"a.hpp"', True),
