@@ -6,8 +6,10 @@
 
 #include "base/sizes.hpp"
 #include "graph/type_check.hpp"
+#include "graph/validate.hpp"
 #include "support/allocation_counter.hpp"
 #include "support/errors.hpp"
+#include "support/round_trip.hpp"
 
 namespace pinnace::test {
 namespace {
@@ -109,6 +111,23 @@ void expect_fit_when_unknown(const Operator& op, Literals inputs,
   expect_fit(op, inputs, types, declared);
 }
 
+void expect_round_trip(const Operator& op, const Literals& inputs,
+                       const std::vector<Quantization>& declared) {
+  Graph graph;
+  Node node{.op = op};
+  const Bound bound(inputs);
+  for (const Operand& input : bound.operands) {
+    const auto add = [&] {
+      if (!input.is_known()) return graph.add_input("", *input.type);
+      const std::span elements(input.as<std::byte>(), byte_size(*input.type));
+      return graph.add_constant("", *input.type, Bytes::copy_of(elements));
+    };
+    node.inputs.push_back(input ? add() : kNoValue);
+  }
+  graph.outputs = graph.add_node(node, declared).outputs;
+  validate(round_trip(module_of(graph)));
+}
+
 testing::ScopedTrace trace_to(Here here) {
   return {here.file_name(), static_cast<int>(here.line()), "in this case"};
 }
@@ -179,6 +198,7 @@ void expect_outputs(const Operator& op, const Literals& inputs, const Literals& 
     expect_values(types[i].dtype, values[i], expected[i].values);
   }
   expect_fit_when_unknown(op, inputs, types, declared);
+  expect_round_trip(op, inputs, declared);
 }
 
 void expect_output(const Operator& op, const Literals& inputs, const Literal& expected, Here here) {

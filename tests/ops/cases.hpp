@@ -47,7 +47,7 @@ inline constexpr ops::Rounding kFixed = ops::Rounding::fixed_point;
 
 /// Expects these outputs, whose quantization is declared, from a kernel that allocates nothing.
 /// Also expects the type rule to agree with them when any one dimension of the inputs, or all their
-/// elements, are unknown.
+/// elements, are unknown, and the node to come back whole from a `.pinnace` file.
 void expect_outputs(const Operator& op, const Literals& inputs, const Literals& expected,
                     Here here = Here::current());
 void expect_output(const Operator& op, const Literals& inputs, const Literal& expected,

@@ -3,12 +3,14 @@
 #include <native/schema_generated.h>
 
 #include <bit>
+#include <cstring>
 #include <map>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
 
 #include "base/errors.hpp"
+#include "base/float_mode.hpp"
 #include "formats/native/budget.hpp"
 #include "formats/native/container.hpp"
 #include "ops/table.hpp"
@@ -22,23 +24,24 @@ using flatbuffers::Offset;
 class BufferPool {
  public:
   std::uint32_t index_of(const Bytes& constant) {
-    // Looking at the address first saves hashing shared weights again for each signature.
-    const auto [known, is_new] = by_address_.try_emplace({constant.data(), constant.size()});
-    if (is_new) {
-      const std::string_view content(reinterpret_cast<const char*>(constant.data()),
-                                     constant.size());
-      const auto next = static_cast<std::uint32_t>(buffers_.size());
-      known->second = by_content_.try_emplace(content, next).first->second;
-      if (known->second == next) buffers_.push_back(constant);
-    }
-    return known->second;
+    const auto [entry, is_new] =
+        indices_.try_emplace(constant.span(), static_cast<std::uint32_t>(buffers_.size()));
+    if (is_new) buffers_.push_back(constant);
+    return entry->second;
   }
 
   const std::vector<Bytes>& buffers() const { return buffers_; }
 
  private:
-  std::map<std::pair<const std::byte*, std::size_t>, std::uint32_t> by_address_;
-  std::unordered_map<std::string_view, std::uint32_t> by_content_;
+  /// Unlike a hash, this seldom reads more than the start of a constant.
+  struct ByContent {
+    bool operator()(std::span<const std::byte> a, std::span<const std::byte> b) const {
+      if (a.size() != b.size()) return a.size() < b.size();
+      return a.data() != b.data() && std::memcmp(a.data(), b.data(), a.size()) < 0;
+    }
+  };
+
+  std::map<std::span<const std::byte>, std::uint32_t, ByContent> indices_;
   std::vector<Bytes> buffers_;
 };
 
@@ -198,6 +201,7 @@ std::vector<Bytes> Exporter::run(const Module& module) {
 }  // namespace
 
 std::vector<Bytes> export_module(const Module& module) {
+  const FloatModeScope exact_attributes(standard_float_mode());
   std::vector<Bytes> pieces = Exporter().run(module);
   Budget(total_size(pieces)).charge_for_validation(module);
   return pieces;

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/errors.hpp"
+#include "base/float_mode.hpp"
 #include "formats/native/budget.hpp"
 #include "formats/native/container.hpp"
 #include "graph/type_check.hpp"
@@ -236,6 +237,7 @@ Module Importer::run() {
 }  // namespace
 
 Module import_module(const Bytes& file) {
+  const FloatModeScope exact_attributes(standard_float_mode());
   Module module = Importer(file).run();
   Budget(file.size()).charge_for_validation(module);
   return module;
