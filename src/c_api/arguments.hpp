@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstring>
+#include <memory>
 #include <span>
 #include <string_view>
 #include <type_traits>
@@ -32,7 +33,7 @@ template <class Handle, class Make>
 pn_status create(Handle** result, std::string_view name, const Make& make) noexcept {
   return status_of([&] {
     *not_null(result, name) = nullptr;
-    *result = new Handle(make());
+    *result = std::make_unique<Handle>(make()).release();
   });
 }
 
