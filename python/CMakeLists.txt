@@ -4,7 +4,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(pinnace_python STABLE_ABI NB_DOMAIN pinnace NB_SUPPRESS_WARNINGS
+nanobind_add_module(pinnace_python STABLE_ABI NOMINSIZE NB_DOMAIN pinnace NB_SUPPRESS_WARNINGS
   src/buffer.cpp
   src/builder.cpp
   src/dlpack.cpp
@@ -12,6 +12,7 @@ nanobind_add_module(pinnace_python STABLE_ABI NB_DOMAIN pinnace NB_SUPPRESS_WARN
   src/gil.cpp
   src/model.cpp
   src/module.cpp
+  src/ports.cpp
   src/program.cpp
   src/runner.cpp
   src/types.cpp

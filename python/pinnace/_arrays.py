@@ -23,22 +23,28 @@ def is_tensor(value: object) -> bool:
     return isinstance(value, np.generic) or hasattr(value, "__dlpack__")
 
 
-def as_array(what: str, tensor: object, expected: str = "", *, writable: bool = False) -> Array:
-    """A NumPy array over the tensor's own memory."""
+def as_array(
+    what: str, tensor: object, wanted: TensorType | None = None, *, writable: bool = False
+) -> Array:
+    """A NumPy array over the tensor's own memory. `wanted` is only for the message of a refusal."""
     if isinstance(tensor, np.ndarray | np.generic):
         return np.asarray(tensor)
     if not is_tensor(tensor):
-        raise wrong_type(what, f"a NumPy array or a DLPack tensor{expected}", tensor)
+        raise wrong_type(what, f"a NumPy array or a DLPack tensor{of_type(wanted)}", tensor)
     view = (_core.view_writable_dlpack if writable else _core.view_dlpack)(tensor)
     if view is None:
         device_type, _ = cast(DLPackTensor, tensor).__dlpack_device__()
         raise ArgumentTypeError(
-            f"{what}: expected a {'writable ' if writable else ''}tensor on the CPU{expected}, but "
+            f"{what}: expected a {'writable ' if writable else ''}CPU tensor{of_type(wanted)}, but "
             f"got a {type(tensor).__name__} that lends no such memory (DLPack device type "
             f"{int(device_type)})"
         )
     array, is_bfloat16 = np.asarray(view[0]), view[1]
     return array.view(dtype_named("bfloat16")) if is_bfloat16 else array
+
+
+def of_type(wanted: TensorType | None) -> str:
+    return f" of {describe(wanted.dtype, wanted.shape)}" if wanted else ""
 
 
 def dense(array: Array) -> Array:
@@ -47,15 +53,15 @@ def dense(array: Array) -> Array:
 
 
 def checked_array(what: str, tensor: object, wanted: TensorType, *, writable: bool) -> Array:
-    expected = describe(wanted.dtype, wanted.shape)
-    array = as_array(what, tensor, f" of {expected}", writable=writable)
+    array = as_array(what, tensor, wanted, writable=writable)
     has_dtype = array.dtype.newbyteorder("=") == wanted.dtype
     has_shape = array.ndim == len(wanted.shape) and all(
         size in (None, given) for size, given in zip(wanted.shape, array.shape, strict=True)
     )
     if not (has_dtype and has_shape):
         error = InvalidArgumentError if has_dtype else ArgumentTypeError
-        raise error(f"{what}: expected {expected}, but got {describe(array.dtype, array.shape)}")
+        expected, got = describe(wanted.dtype, wanted.shape), describe(array.dtype, array.shape)
+        raise error(f"{what}: expected {expected}, but got {got}")
     return array
 
 

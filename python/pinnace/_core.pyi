@@ -95,16 +95,20 @@ class Cancellation:
 
 class Runner:
     def __init__(
-        self, arg0: Program, arg1: tuple[object, ...], arg2: tuple[object, ...], /
-    ) -> None: ...
-    def accepts(self, arg: tuple[object, ...], /) -> bool: ...
-    def run(
         self,
-        inputs: tuple[object, ...],
-        outputs: list[Any] | None,
+        arg0: Program,
+        arg1: tuple[tuple[object, ...], tuple[object, ...]],
+        arg2: tuple[tuple[object, ...], tuple[object, ...]],
+        /,
+    ) -> None: ...
+    def try_run(
+        self,
+        first: tuple[object, ...],
+        by_name: dict[str, Any],
+        out: object | None,
         timeout: float | None,
         cancellation: Cancellation | None,
-    ) -> list[Any]: ...
+    ) -> list[Any] | None: ...
     def output_shapes(self, arg: Sequence[Sequence[int]], /) -> list[list[int]]: ...
     def time_nodes(
         self, arg: tuple[object, ...], /

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
 from mmap import mmap
 from pathlib import Path
 from typing import TypeAlias
 
+import numpy as np
+
 from pinnace import _core
 from pinnace._arrays import Array
 from pinnace._errors import (
+    ArgumentTypeError,
     InvalidArgumentError,
     MissingFileError,
     UnreadableFileError,
@@ -33,8 +35,15 @@ class Model:
 
     def __init__(self, handle: _core.Model) -> None:
         if not isinstance(handle, _core.Model):
-            raise wrong_type("Model()", "to be called by Model.load or Model.from_bytes", handle)
+            raise ArgumentTypeError("make a Model with Model.load or Model.from_bytes")
         self._handle = handle
+        self._inputs = tuple(
+            TensorInfo(*type_fields(plain), name, tuple(default_shape))
+            for name, plain, default_shape in handle.inputs()
+        )
+        self._outputs = tuple(
+            TensorInfo(*type_fields(plain), name, None) for name, plain, _ in handle.outputs()
+        )
 
     @staticmethod
     def load(path: FilePath) -> Model:
@@ -56,20 +65,15 @@ class Model:
         with view:
             return Model(_core.Model.from_bytes(view if view.c_contiguous else view.tobytes()))
 
-    @cached_property
+    @property
     def inputs(self) -> tuple[TensorInfo, ...]:
         """The inputs, in the order in which a run takes them."""
-        return tuple(
-            TensorInfo(*type_fields(plain), name, tuple(default_shape))
-            for name, plain, default_shape in self._handle.inputs()
-        )
+        return self._inputs
 
-    @cached_property
+    @property
     def outputs(self) -> tuple[TensorInfo, ...]:
         """The outputs, in the order in which a run returns them."""
-        return tuple(
-            TensorInfo(*type_fields(plain), name, None) for name, plain, _ in self._handle.outputs()
-        )
+        return self._outputs
 
     @property
     def signatures(self) -> tuple[str, ...]:
@@ -118,7 +122,9 @@ def as_model(source: Model | FilePath | Content) -> Model:
         return source
     if isinstance(source, str | os.PathLike):
         return Model.load(source)
-    return Model.from_bytes(source)
+    if isinstance(source, bytes | bytearray | memoryview | mmap | np.ndarray):
+        return Model.from_bytes(source)
+    raise wrong_type("the model", "a Model, a path or bytes", source)
 
 
 def encode_path(path: FilePath) -> bytes:

@@ -18,6 +18,11 @@ class Ports:
         self.tensors = tensors
         self._name_counts = Counter(tensor.name for tensor in tensors)
 
+    def names_and_dtypes(self) -> tuple[tuple[str | None, ...], tuple[object, ...]]:
+        """For the extension, which must not match a name that several tensors share."""
+        names = (t.name if self._name_counts[t.name] == 1 else None for t in self.tensors)
+        return tuple(names), tuple(t.dtype for t in self.tensors)
+
     def check_name(self, name: str) -> None:
         """Raises unless exactly one tensor has this name."""
         count = self._name_counts[name]
@@ -25,6 +30,11 @@ class Ports:
             raise self._error(f"there is no {self.kind} {name!r}")
         if count > 1:
             raise self._error(f"{count} {self.kind}s are named {name!r}, so go by position")
+
+    def distinct_names(self) -> list[str]:
+        for name in self._name_counts:
+            self.check_name(name)
+        return list(self._name_counts)
 
     def arrange(self, first: Sequence[T], by_name: Mapping[str, T]) -> list[T]:
         """One value for each tensor, in the model's order."""

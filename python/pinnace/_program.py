@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -50,16 +49,23 @@ class NodePlacement:
     model_outputs: tuple[int | None, ...]
 
 
+class Options(NamedTuple):
+    backends: tuple[str, ...]
+    threads: int
+    strict: bool
+    optimize: bool
+
+
 class Program:
     """A compiled model, which `pinnace.compile` makes. Any number of threads may share it.
 
-    It pickles as its model and options, and is compiled again where it is unpickled.
+    It pickles as its model and options. The unpickled copy is compiled when it is first used.
     """
 
-    def __init__(self, model: Model, options: dict[str, Any]) -> None:
+    def __init__(self, model: Model, options: Options) -> None:
         self._model = model
         self._options = options
-        self._handle = _core.compile(model._handle, *options.values())
+        self._handle: _core.Program | None = None
 
     @property
     def model(self) -> Model:
@@ -72,14 +78,19 @@ class Program:
             NodePlacement(
                 name, op, backend, tuple(Refusal(*r) for r in refusals), dict(settings), (*outputs,)
             )
-            for name, op, backend, refusals, settings, outputs in self._handle.placement()
+            for name, op, backend, refusals, settings, outputs in self._compiled().placement()
         ]
 
-    def __reduce__(self) -> tuple[Callable[[Model], Program], tuple[Model]]:
-        return partial(compile, **self._options), (self._model,)
+    def _compiled(self) -> _core.Program:
+        if self._handle is None:
+            self._handle = _core.compile(self._model._handle, *self._options)
+        return self._handle
+
+    def __reduce__(self) -> tuple[type[Program], tuple[Model, Options]]:
+        return Program, (self._model, self._options)
 
     def __repr__(self) -> str:
-        options = ", ".join(f"{name}={value!r}" for name, value in self._options.items())
+        options = ", ".join(f"{name}={value!r}" for name, value in self._options._asdict().items())
         return f"<pinnace.Program of {self._model!r}, {options}>"
 
 
@@ -102,13 +113,15 @@ def compile(
     if not isinstance(backends, Iterable):
         raise wrong_type("backends", "a list of names", backends)
     names = [backends] if isinstance(backends, str) else backends
-    options = {
-        "backends": tuple(checked("a backend's name", name, str) for name in names),
-        "threads": integer("threads", threads, np.uint32),
-        "strict": bool(strict),
-        "optimize": bool(optimize),
-    }
-    return Program(as_model(model), options)
+    options = Options(
+        tuple(checked("a backend's name", name, str) for name in names),
+        integer("threads", threads, np.uint32),
+        bool(strict),
+        bool(optimize),
+    )
+    program = Program(as_model(model), options)
+    program._compiled()
+    return program
 
 
 def backends() -> list[BackendInfo]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from pinnace import _core
 from pinnace._arrays import Array, Tensor, input_array, is_tensor, output_array
@@ -41,9 +41,7 @@ class Runner:
         self._inputs = Ports("input", model.inputs)
         self._outputs = Ports("output", model.outputs)
         self._handle = _core.Runner(
-            program._handle,
-            tuple(tensor.dtype for tensor in model.inputs),
-            tuple(tensor.dtype for tensor in model.outputs),
+            program._compiled(), self._inputs.names_and_dtypes(), self._outputs.names_and_dtypes()
         )
 
     def run(
@@ -66,17 +64,22 @@ class Runner:
             cancellation: Lets another thread stop the run in the same way.
             by_name: Inputs by name. One that is named like an argument above needs the dict.
         """
-        arrays = self._input_arrays(inputs, by_name)
-        outputs = None if out is None else self._output_arrays(out)
         if timeout is not None or cancellation is not None:
+            if is_tensor(timeout) or is_tensor(cancellation):
+                self._input_arrays(inputs, by_name)  # It may be an input with the option's name.
             check_stops(timeout, cancellation)
-        return self._handle.run(arrays, outputs, timeout, cancellation)
+        outputs = self._handle.try_run(inputs, by_name, out, timeout, cancellation)
+        if outputs is None:
+            arrays = self._input_arrays(inputs, by_name)
+            into = None if out is None else self._output_arrays(out)
+            outputs = cast(
+                list[Array], self._handle.try_run(arrays, {}, into, timeout, cancellation)
+            )
+        return outputs
 
     def run_named(self, /, *inputs: Tensors, **keywords: Any) -> dict[str, Array]:
         """As `run`, but returns the outputs by name."""
-        names = [tensor.name for tensor in self._outputs.tensors]
-        for name in names:
-            self._outputs.check_name(name)
+        names = self._outputs.distinct_names()
         return dict(zip(names, self.run(*inputs, **keywords), strict=True))
 
     def output_shapes(
@@ -98,16 +101,12 @@ class Runner:
 
     def _input_arrays(
         self, inputs: tuple[Tensors, ...], by_name: Mapping[str, Tensor]
-    ) -> tuple[object, ...]:
-        if not by_name and self._handle.accepts(inputs):
-            return inputs
+    ) -> tuple[Array, ...]:
         if len(inputs) == 1 and not by_name:
-            given = tuple(tensors_in_order(self._inputs, inputs[0]))
+            given = tensors_in_order(self._inputs, inputs[0])
         else:
             check_passable_by_keyword(self._inputs.tensors[len(inputs) :])
-            given = tuple(self._inputs.arrange(inputs, by_name))
-        if self._handle.accepts(given):
-            return given
+            given = self._inputs.arrange(inputs, by_name)
         return tuple(input_array(*labelled) for labelled in self._inputs.label(given))
 
     def _output_arrays(self, out: Tensors) -> list[Array]:
@@ -125,7 +124,7 @@ def check_passable_by_keyword(inputs: Sequence[TensorInfo]) -> None:
 
 
 def check_stops(timeout: float | None, cancellation: _core.Cancellation | None) -> None:
-    if timeout is not None and not isinstance(timeout, Real):
+    if timeout is not None and not isinstance(timeout, (float, int, Real)):
         raise wrong_type("timeout", "seconds", timeout)
     if timeout is not None and math.isnan(timeout):
         raise InvalidArgumentError("timeout: expected seconds, but got nan")

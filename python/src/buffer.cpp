@@ -1,18 +1,21 @@
 #include "buffer.hpp"
 
-#include <utility>
-
 namespace pinnace::python {
 
-Buffer::Buffer(nanobind::handle object, Access access) {
-  // No format is asked for, as NumPy has none to give for bfloat16.
-  const int flags = PyBUF_C_CONTIGUOUS | (access == Access::write ? PyBUF_WRITABLE : 0);
-  if (PyObject_GetBuffer(object.ptr(), &buffer_, flags) != 0) throw nanobind::python_error();
+// No format is asked for, as NumPy has none to give for bfloat16.
+
+Buffer::Buffer(nanobind::handle object) {
+  if (PyObject_GetBuffer(object.ptr(), &buffer_, PyBUF_C_CONTIGUOUS) != 0) {
+    throw nanobind::python_error();
+  }
 }
 
-Buffer::Buffer(Buffer&& other) noexcept : buffer_(std::exchange(other.buffer_, {})) {}
-
-Buffer::~Buffer() { PyBuffer_Release(&buffer_); }
+bool Buffer::try_hold(nanobind::handle object, bool writable) {
+  const int flags = PyBUF_C_CONTIGUOUS | (writable ? PyBUF_WRITABLE : 0);
+  if (PyObject_GetBuffer(object.ptr(), &buffer_, flags) == 0) return true;
+  PyErr_Clear();
+  return false;
+}
 
 std::span<const std::byte> Buffer::bytes() const {
   return {static_cast<const std::byte*>(buffer_.buf), static_cast<std::size_t>(buffer_.len)};

@@ -17,13 +17,13 @@ Value add_input(ModelBuilder& builder, const std::string& name, const PlainType&
 
 Value add_constant(ModelBuilder& builder, nb::handle array, const std::string& dtype,
                    const PlainQuantization& quantization) {
-  const Buffer buffer(array, Buffer::Access::read);
+  const Buffer buffer(array);
   return builder.constant(buffer.view(dtype_named(dtype)), from_plain(quantization));
 }
 
 void add_variable(ModelBuilder& builder, const std::string& name, nb::handle array,
                   const std::string& dtype, const PlainQuantization& quantization) {
-  const Buffer buffer(array, Buffer::Access::read);
+  const Buffer buffer(array);
   builder.variable(name, buffer.view(dtype_named(dtype)), from_plain(quantization));
 }
 

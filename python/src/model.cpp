@@ -23,7 +23,7 @@ Model load(const nb::bytes& path) {
 }
 
 Model from_bytes(nb::handle content) {
-  const Buffer buffer(content, Buffer::Access::read);
+  const Buffer buffer(content);
   const WithoutGil unlocked;
   return Model::from_bytes(buffer.bytes());
 }

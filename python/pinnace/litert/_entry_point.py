@@ -56,9 +56,9 @@ class EntryPoint:
     def invoke(self) -> None:
         if self._runner is None or self._arguments is None:
             raise RuntimeError("call allocate_tensors() before invoke(), and again after a resize")
+        inputs, outputs = self._arguments
         try:
-            # Runner.run would check, on every call, arrays that were made here to fit.
-            self._runner._handle.run(*self._arguments, None, None)
+            self._runner.run(*inputs, out=outputs)
         except pinnace.Error as error:
             raise RuntimeError(str(error)) from error
 
