@@ -1,11 +1,33 @@
 cmake_minimum_required(VERSION 3.25)
+
+# Pinnace is tested and timed at -O2. Only a setting before project() replaces CMake's -O3.
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "C flags of a Release build")
+  set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "C++ flags of a Release build")
+endif()
+
+# pyproject.toml and ./dev read the version from this line.
 project(Pinnace VERSION 0.1.0 DESCRIPTION "A neural-network inference engine" LANGUAGES C CXX)
 
 option(PINNACE_BUILD_CLI "Build the pinnace command" ${PROJECT_IS_TOP_LEVEL})
-option(PINNACE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
-option(PINNACE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(PINNACE_BUILD_PYTHON "Build the Python extension" OFF)
+option(PINNACE_BUILD_EXAMPLES "Build the examples" OFF)
+option(PINNACE_BUILD_TESTS "Build the tests" OFF)
+option(PINNACE_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set_property(CACHE CMAKE_BUILD_TYPE PROPERTY VALUE Release)
+  endif()
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+    -Wno-missing-field-initializers)
+endif()
+
+set(CMAKE_C_STANDARD 99)
+set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -13,27 +35,19 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-add_compile_options(
-  -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
-  -Wno-missing-field-initializers
-  # A multiply and an add fuse only where the code says so, which keeps quantized results the
-  # same on every processor.
-  -ffp-contract=off)
+# Each folder as one translation unit halves the time of a build.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
-find_package(fmt REQUIRED)
-# fmt's headers alone: src/base/fmt.cpp compiles the rest. In a namespace of its own, our copy cannot
-# clash with one in a program that links the static library.
-add_library(pinnace_fmt INTERFACE)
-target_include_directories(pinnace_fmt SYSTEM INTERFACE
-  $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
-target_compile_definitions(pinnace_fmt INTERFACE
-  "FMT_BEGIN_NAMESPACE=namespace fmt { inline namespace in_pinnace {" "FMT_END_NAMESPACE=}}"
-  FMT_DEPRECATED_HEAVY_CORE) # From 12.2, <fmt/core.h> declares fmt::format only with this.
-find_package(Threads REQUIRED)
+# A multiply and an add fuse only where the code says so, which keeps quantized results the same on
+# every processor.
+add_compile_options(-ffp-contract=off)
+
+include(cmake/dependencies.cmake)
+include(cmake/flatbuffers.cmake)
 
 add_subdirectory(src)
 if(PINNACE_BUILD_CLI)
@@ -48,4 +62,11 @@ endif()
 if(PINNACE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+if(PINNACE_INSTALL)
+  include(cmake/install.cmake)
+  if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/packages.cmake)
+  endif()
 endif()

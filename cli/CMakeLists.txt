@@ -1,8 +1,3 @@
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
-find_library(STB_LIBRARY NAMES libstb.a stb REQUIRED)
-
 add_executable(pinnace_cli
   arguments.cpp
   backends.cpp
@@ -22,12 +17,12 @@ add_executable(pinnace_cli
   photo_input.cpp
   predictions.cpp
   run.cpp
+  stb_image.c
   text.cpp
 )
 set_target_properties(pinnace_cli PROPERTIES OUTPUT_NAME pinnace)
-target_include_directories(pinnace_cli SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_link_libraries(pinnace_cli PRIVATE
-  Pinnace::pinnace_static CLI11::CLI11 pinnace_fmt nlohmann_json::nlohmann_json ${STB_LIBRARY})
+  Pinnace::pinnace_static CLI11::CLI11 nlohmann_json::nlohmann_json pinnace_fmt pinnace_stb)
 
 # These hold large template libraries that run once, so optimizing them only slows the build.
 set_source_files_properties(arguments.cpp json.cpp PROPERTIES COMPILE_OPTIONS -O0)

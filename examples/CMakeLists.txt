@@ -1,11 +1,6 @@
-set(CMAKE_C_STANDARD 99)
-set(CMAKE_C_EXTENSIONS OFF)
-
-find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
 add_library(example_support STATIC support/support.c)
-target_include_directories(example_support SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_include_directories(example_support PUBLIC support)
-target_link_libraries(example_support PUBLIC m)
+target_link_libraries(example_support PUBLIC m PRIVATE pinnace_stb)
 target_compile_options(example_support PRIVATE -Og) # Optimizing stb in full would slow the build.
 
 foreach(language c cpp)

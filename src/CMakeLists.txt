@@ -13,7 +13,7 @@ set_target_properties(pinnace_static PROPERTIES OUTPUT_NAME pinnace)
 foreach(library pinnace pinnace_static)
   add_library(Pinnace::${library} ALIAS ${library})
   target_compile_features(${library} PUBLIC cxx_std_20)
-  target_include_directories(${library} PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   target_link_libraries(${library} PRIVATE Threads::Threads)
 endforeach()
 

@@ -1,5 +1,3 @@
-find_package(GTest REQUIRED)
-
 # Test code is cheap to run and dear to optimize.
 add_compile_options(-O0)
 

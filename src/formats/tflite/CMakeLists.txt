@@ -1,21 +1,4 @@
-# Only FlatBuffers' headers and compiler are used, so the host's copy serves a cross build too.
-find_program(PINNACE_FLATC flatc NO_CMAKE_FIND_ROOT_PATH REQUIRED)
-find_path(PINNACE_FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h
-  CMAKE_FIND_ROOT_PATH_BOTH REQUIRED)
-
-set(generated ${PROJECT_BINARY_DIR}/generated)
-add_custom_command(
-  OUTPUT ${generated}/tflite/schema_generated.h
-  COMMAND ${PINNACE_FLATC} --cpp --scoped-enums -o ${generated}/tflite
-          ${CMAKE_CURRENT_SOURCE_DIR}/schema.fbs
-  DEPENDS schema.fbs ${PINNACE_FLATC}
-  VERBATIM)
-
-add_library(pinnace_tflite_schema INTERFACE ${generated}/tflite/schema_generated.h)
-target_include_directories(pinnace_tflite_schema SYSTEM INTERFACE
-  ${generated} ${PINNACE_FLATBUFFERS_INCLUDE_DIR})
-# Otherwise FlexBuffers refers to a locale object in libflatbuffers.
-target_compile_definitions(pinnace_tflite_schema INTERFACE FLATBUFFERS_LOCALE_INDEPENDENT=0)
+pinnace_add_schema(tflite)
 
 target_link_libraries(pinnace_objects PRIVATE pinnace_tflite_schema)
 target_sources(pinnace_objects PRIVATE

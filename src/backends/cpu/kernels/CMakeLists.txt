@@ -1,5 +1,3 @@
-find_package(hwy REQUIRED)
-
 # Compiles the kernels for one instruction set, as a static Highway target. Highway's own dispatch
 # would pick NEON only where there is AES, which a Raspberry Pi 4 lacks. isa.cpp picks instead.
 function(pinnace_add_isa isa)
