@@ -51,6 +51,10 @@ class OnCuda(Altered):
         return 2, 0
 
 
+class AsBfloat16(Altered):
+    offset, value = 20, 4
+
+
 def read_only(array):
     array = array.copy()
     array.flags.writeable = False
@@ -223,6 +227,7 @@ UNUSABLE = "output 'y': expected a writable, C-contiguous array"
         ([X.view(np.int32)], {}, TypeError, EXPECTED + "int32[4, 3]"),
         ([X.astype(object)], {}, TypeError, EXPECTED + "object[4, 3]"),
         ([Foreign(X.astype(np.float16))], {}, TypeError, EXPECTED + "float16[4, 3]"),
+        ([AsBfloat16(X.astype(np.uint16))], {}, TypeError, EXPECTED + "bfloat16[4, 3]"),
         ([X.reshape(3, 4)], {}, ValueError, EXPECTED + "float32[3, 4]"),
         ([X.T], {}, ValueError, EXPECTED + "float32[3, 4]"),
         ([X[0]], {}, ValueError, EXPECTED + "float32[3]"),

@@ -114,18 +114,17 @@ def test_a_program_travels_to_a_fresh_process(program, batches):
 
 def test_exit_is_silent_while_a_daemon_thread_runs():
     script = """
-import threading, time, numpy as np
+import sys, threading, time, numpy as np
 from built_models import negate, runner_of
-def spin(runner=runner_of(negate())):
+def spin(runner=runner_of(negate()), x=np.ones((1000, 3), np.float32)):
     while True:
-        runner.run(np.ones((1000, 3), np.float32))
+        runner.run(x)
 class SlowToGo:
     def __del__(self, sleep=time.sleep):
         sleep(0.1)
 threading.Thread(target=spin, daemon=True).start()
 time.sleep(0.05)
-import pinnace
-pinnace.last = SlowToGo()
+sys.last = SlowToGo()
 """
     done = python("-c", script)
     assert (done.returncode, done.stderr) == (0, "")
