@@ -16,7 +16,8 @@ from litert_peer import (
 def test_the_details_of_every_kind_of_tensor():
     net = with_second_subgraph()
     for name in vars(schema.TensorType):
-        if name.isupper():
+        # LiteRT lists a bfloat16 tensor only in a process that has imported ml_dtypes.
+        if name.isupper() and name != "BFLOAT16":
             net.tensor("unused", name, [2], None)
     net.tensor("per channel", "int8", [3, 2], ([0.5, 0.1], [1, 2], 1))
     net.tensor("a float with a scale", "float32", [2], (0.1, 3))
