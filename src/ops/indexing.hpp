@@ -45,7 +45,8 @@ void for_each_lane(const Shape& shape, std::size_t axis, const Visit& visit) {
 inline void copy_elements(Operand x, std::int64_t from, Result y, std::int64_t to,
                           std::int64_t count) {
   const std::size_t size = size_of(y.dtype());
-  std::memcpy(y.as<std::byte>() + to * size, x.as<std::byte>() + from * size, count * size);
+  std::memcpy(y.as<std::byte>() + to * size, x.as<std::byte>() + from * size,
+              static_cast<std::size_t>(count) * size);
 }
 
 /// Fills `y` in order with x[first + offset_of(index, strides)], for each index into `shape`.

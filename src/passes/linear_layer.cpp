@@ -37,8 +37,8 @@ std::optional<std::vector<double>> per_channel(const Graph& graph, const Node& l
   const bool keeps_rank = given.shape().rank() <= graph.type(layer.outputs[0]).shape.rank();
   if (!is_per_channel || !keeps_rank) return std::nullopt;
 
-  std::vector<double> elements(channels);
-  for (std::int64_t channel = 0; channel < channels; ++channel) {
+  std::vector<double> elements(static_cast<std::size_t>(channels));
+  for (std::size_t channel = 0; channel < elements.size(); ++channel) {
     elements[channel] = given.as<float>()[channel % count];
     if (!std::isfinite(elements[channel])) return std::nullopt;
   }
@@ -58,7 +58,8 @@ void update_parameter(GraphEditor& editor, Node& layer, std::size_t input,
   auto* target = reinterpret_cast<float*>(memory.get());
   for (std::int64_t channel = 0; channel < channels; ++channel) {
     for (std::int64_t i = channel * run; i < (channel + 1) * run; ++i) {
-      target[i] = static_cast<float>(update(source != nullptr ? source[i] : 0, channel));
+      const float element = source != nullptr ? source[i] : 0;
+      target[i] = static_cast<float>(update(element, static_cast<std::size_t>(channel)));
     }
   }
   editor.set_input(layer, input,
