@@ -16,6 +16,7 @@ function(pinnace_build_flatc source)
     CMAKE_COMMAND ${CMAKE_COMMAND} -E env ${host_environment} ${CMAKE_COMMAND}
     CMAKE_ARGS
       -DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}
+      -DCMAKE_INSTALL_PREFIX=<INSTALL_DIR>
       -DCMAKE_BUILD_TYPE=None # It runs for a moment, so optimizing it only slows the build.
       -DCMAKE_RUNTIME_OUTPUT_DIRECTORY=$<1:${folder}> # The same for every configuration.
       -DFLATBUFFERS_BUILD_FLATLIB=OFF
