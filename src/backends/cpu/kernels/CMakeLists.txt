@@ -34,7 +34,7 @@ if(PINNACE_TARGETS_X86_64)
   set(avx2 -mavx2 -mfma -mf16c -mbmi -mbmi2)
   pinnace_add_isa(sse4 -msse4.2)
   pinnace_add_isa(avx2 ${avx2})
-  pinnace_add_isa(avx512 ${avx2} -mavx512f -mavx512vl -mavx512dq -mavx512bw)
+  pinnace_add_isa(avx512 ${avx2} -mavx512f -mavx512cd -mavx512vl -mavx512dq -mavx512bw)
 elseif(PINNACE_TARGETS_AARCH64)
   # Highway's NEON functions are marked +crypto and inline only into code that is too. No kernel
   # uses those instructions.
