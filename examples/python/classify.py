@@ -22,7 +22,8 @@ if source.default_shape is None or source.quantization is None or result.quantiz
     parser.error("the model's input and output must be quantized")
 
 _, height, width, _ = source.default_shape
-picture = ImageOps.exif_transpose(Image.open(args.picture)).convert("RGB").resize((width, height))
+picture = ImageOps.exif_transpose(Image.open(args.picture)).convert("RGB")
+picture = picture.resize((width, height), Image.Resampling.BILINEAR)
 # A uint8 model takes the pixels as they are, and an int8 one takes them less 128.
 pixels = np.asarray(picture, np.int16) + np.iinfo(source.dtype).min
 (stored,) = runner.run(pixels.astype(source.dtype)[np.newaxis])

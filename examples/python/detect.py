@@ -23,7 +23,8 @@ if height is None or width is None:
     parser.error("the model must fix the size of its picture")
 
 picture = ImageOps.exif_transpose(Image.open(args.picture)).convert("RGB")
-boxes, classes, scores, count = runner.run(np.asarray(picture.resize((width, height)))[np.newaxis])
+pixels = np.asarray(picture.resize((width, height), Image.Resampling.BILINEAR))
+boxes, classes, scores, count = runner.run(pixels[np.newaxis])
 
 labels = args.labels.read_text(encoding="utf-8").splitlines()
 extent = [picture.height, picture.width] * 2

@@ -7,7 +7,19 @@ runner = pinnace.Runner(pinnace.compile("classifier.tflite"))
 from pinnace import _core
 from pinnace._builder import ModelBuilder
 from pinnace._core import Cancellation, Value
-from pinnace._errors import Error, ErrorCode
+from pinnace._errors import (
+    CancelledError,
+    DeadlineExceededError,
+    Error,
+    ErrorCode,
+    InvalidArgumentError,
+    InvalidModelError,
+    LimitExceededError,
+    OutOfMemoryError,
+    UnreadableFileError,
+    UnsupportedError,
+    UnwritableFileError,
+)
 from pinnace._model import Model
 from pinnace._program import BackendInfo, NodePlacement, Program, Refusal, backends, compile
 from pinnace._runner import NodeTiming, Runner
@@ -18,18 +30,27 @@ __version__ = _core.version()
 __all__ = [
     "BackendInfo",
     "Cancellation",
+    "CancelledError",
+    "DeadlineExceededError",
     "Error",
     "ErrorCode",
+    "InvalidArgumentError",
+    "InvalidModelError",
+    "LimitExceededError",
     "Model",
     "ModelBuilder",
     "NodePlacement",
     "NodeTiming",
+    "OutOfMemoryError",
     "Program",
     "Quantization",
     "Refusal",
     "Runner",
     "TensorInfo",
     "TensorType",
+    "UnreadableFileError",
+    "UnsupportedError",
+    "UnwritableFileError",
     "Value",
     "__version__",
     "backends",

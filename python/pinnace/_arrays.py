@@ -15,6 +15,8 @@ class DLPackTensor(Protocol):
     def __dlpack_device__(self) -> tuple[Any, int]: ...
 
 
+DLPACK_CPU = 1
+
 Array: TypeAlias = NDArray[Any]
 Tensor: TypeAlias = Array | np.generic | DLPackTensor
 
@@ -34,6 +36,8 @@ def as_array(
     view = (_core.view_writable_dlpack if writable else _core.view_dlpack)(tensor)
     if view is None:
         device_type, _ = cast(DLPackTensor, tensor).__dlpack_device__()
+        if device_type == DLPACK_CPU and not writable:
+            cast(DLPackTensor, tensor).__dlpack__()  # Its own refusal says more than ours.
         raise ArgumentTypeError(
             f"{what}: expected a {'writable ' if writable else ''}CPU tensor{of_type(wanted)}, but "
             f"got a {type(tensor).__name__} that lends no such memory (DLPack device type "

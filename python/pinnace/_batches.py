@@ -8,6 +8,7 @@ from pinnace._arrays import Array
 from pinnace._errors import InvalidArgumentError
 from pinnace._model import Model
 from pinnace._runner import Runner
+from pinnace._types import TensorInfo
 
 
 def count_rows(columns: Sequence[Array]) -> int:
@@ -35,7 +36,7 @@ def run_rows(model: Model, runner: Runner, columns: Sequence[Array]) -> list[Arr
         outputs = runner.run([one[0, ...] for one in inputs] if row_is_whole_input else inputs)
         parts.append(
             [
-                as_rows(tensor.name, output, size)
+                as_rows(tensor, output, size, row_is_whole_input)
                 for tensor, output in zip(model.outputs, outputs, strict=True)
             ]
         )
@@ -48,11 +49,13 @@ def take(column: Array, start: int, size: int) -> Array:
     return rows if len(rows) == size else np.resize(rows, (size, *column.shape[1:]))
 
 
-def as_rows(name: str, output: Array, size: int) -> Array:
+def as_rows(tensor: TensorInfo, output: Array, size: int, is_of_one_row: bool) -> Array:
+    if is_of_one_row and tensor.shape[:1] != (1,):
+        return output[np.newaxis]  # An unknown first dimension stays, even where it is 1.
     if output.shape[:1] == (size,):
         return output
     if size == 1:
         return output[np.newaxis]
     raise InvalidArgumentError(
-        f"output {name!r} has the shape {output.shape}, which is not a row for each of {size}"
+        f"output {tensor.name!r} has the shape {output.shape}, not a row for each of {size}"
     )

@@ -106,6 +106,12 @@ class Model:
         """The bytes that `save` writes."""
         return self._handle.to_bytes()
 
+    def __copy__(self) -> Model:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Model:
+        return self
+
     def __reduce__(self) -> tuple[Callable[[bytes], Model], tuple[bytes]]:
         return Model.from_bytes, (self.to_bytes(),)
 

@@ -9,11 +9,13 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from pinnace import _core
-from pinnace._errors import checked, wrong_type
+from pinnace._errors import ArgumentTypeError, checked, wrong_type
 from pinnace._model import Content, FilePath, Model, as_model
 from pinnace._types import integer
 
 Attribute: TypeAlias = bool | int | float | str | list[int]
+
+MOST_THREADS = 256
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,8 @@ class NodePlacement:
 
 
 class Options(NamedTuple):
+    """Pickles hold this by its name and positions, so a new field goes last, with a default."""
+
     backends: tuple[str, ...]
     threads: int
     strict: bool
@@ -63,6 +67,8 @@ class Program:
     """
 
     def __init__(self, model: Model, options: Options) -> None:
+        if not isinstance(options, Options):
+            raise ArgumentTypeError("make a Program with pinnace.compile")
         self._model = model
         self._options = options
         self._handle: _core.Program | None = None

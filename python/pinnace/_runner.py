@@ -4,11 +4,11 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, TypeAlias, cast
+from typing import Any, NoReturn, TypeAlias, cast
 
 from pinnace import _core
 from pinnace._arrays import Array, Tensor, input_array, is_tensor, output_array
-from pinnace._errors import InvalidArgumentError, checked, wrong_type
+from pinnace._errors import ArgumentTypeError, InvalidArgumentError, checked, wrong_type
 from pinnace._ports import Ports
 from pinnace._program import Program
 from pinnace._types import ShapeLike, TensorInfo, plain_shape
@@ -98,6 +98,9 @@ class Runner:
     def reset(self) -> None:
         """Returns the model's variables to their initial values."""
         self._handle.reset()
+
+    def __copy__(self) -> NoReturn:
+        raise ArgumentTypeError("a Runner cannot be copied; make another from its Program")
 
     def _input_arrays(
         self, inputs: tuple[Tensors, ...], by_name: Mapping[str, Tensor]

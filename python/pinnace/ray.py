@@ -8,7 +8,7 @@ from pinnace._batches import count_rows, run_rows
 from pinnace._errors import InvalidArgumentError
 from pinnace._model import Content, FilePath, Model
 from pinnace._ports import Ports
-from pinnace._program import Program, compile
+from pinnace._program import MOST_THREADS, Program, compile
 from pinnace._runner import Runner, Tensors, tensors_in_order
 
 try:
@@ -20,7 +20,6 @@ except ModuleNotFoundError as error:
 __all__ = ["Predictor"]
 
 _Batch: TypeAlias = Mapping[str, Array]
-_MOST_THREADS = 256
 
 
 class Predictor:
@@ -89,4 +88,4 @@ def _cpu_share() -> int:
     if context.worker.mode != ray.WORKER_MODE:
         return 0
     cpus = int(context.get_assigned_resources().get("CPU", 1))  # type: ignore[no-untyped-call]
-    return min(max(cpus, 1), _MOST_THREADS)
+    return min(max(cpus, 1), MOST_THREADS)

@@ -1,31 +1,23 @@
 #include "gil.hpp"
 
-#include <pthread.h>
 #include <unistd.h>
 
 #include <atomic>
 
+namespace nb = nanobind;
+
 namespace pinnace::python {
 namespace {
 
-/// It rises only under the GIL, which a thread that forks holds, so it falls while that one waits.
+/// It rises only under the GIL, and not while a fork waits.
 std::atomic<int> calls_in_progress;
 
-void await_calls() {
-  while (calls_in_progress.load() != 0) usleep(100);
-}
+/// The GIL guards it.
+int forks_in_progress = 0;
 
-}  // namespace
-
-WithoutGil::WithoutGil() {
-  ++calls_in_progress;
-  state_ = PyEval_SaveThread();
-}
-
-WithoutGil::~WithoutGil() {
-  --calls_in_progress;
+void restore_thread(PyThreadState* state) {
   try {
-    PyEval_RestoreThread(state_);
+    PyEval_RestoreThread(state);
   } catch (...) {
     // An interpreter that is exiting ends its daemon threads by unwinding them, which would abort
     // the process from here.
@@ -33,6 +25,36 @@ WithoutGil::~WithoutGil() {
   }
 }
 
-void WithoutGil::delay_forks() { pthread_atfork(await_calls, nullptr, nullptr); }
+/// Lets other threads run, one of which may be about to cancel what this one waits for.
+void nap_without_gil() {
+  PyThreadState* state = PyEval_SaveThread();
+  usleep(100);
+  restore_thread(state);
+}
+
+void before_fork() {
+  ++forks_in_progress;
+  while (calls_in_progress.load() != 0) nap_without_gil();
+}
+
+}  // namespace
+
+WithoutGil::WithoutGil() {
+  while (forks_in_progress != 0) nap_without_gil();
+  ++calls_in_progress;
+  state_ = PyEval_SaveThread();
+}
+
+WithoutGil::~WithoutGil() {
+  --calls_in_progress;
+  restore_thread(state_);
+}
+
+void WithoutGil::delay_forks() {
+  nb::module_::import_("os").attr("register_at_fork")(
+      nb::arg("before") = nb::cpp_function(before_fork),
+      nb::arg("after_in_parent") = nb::cpp_function([] { --forks_in_progress; }),
+      nb::arg("after_in_child") = nb::cpp_function([] { forks_in_progress = 0; }));
+}
 
 }  // namespace pinnace::python

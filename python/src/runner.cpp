@@ -10,6 +10,7 @@
 
 #include "bindings.hpp"
 #include "gil.hpp"
+#include "pinnace/error.hpp"
 #include "ports.hpp"
 #include "types.hpp"
 
@@ -26,6 +27,16 @@ std::chrono::steady_clock::time_point deadline_after(double seconds) {
   const std::chrono::duration<double> wait(std::clamp(seconds, 0.0, kCentury));
   return std::chrono::steady_clock::now() +
          std::chrono::duration_cast<std::chrono::steady_clock::duration>(wait);
+}
+
+void check_may_wait(const RunOptions& options) {
+  if (options.cancellation && options.cancellation->is_cancelled()) {
+    throw Error(ErrorCode::cancelled, "the run was cancelled while another thread had the runner");
+  }
+  if (options.deadline && std::chrono::steady_clock::now() >= *options.deadline) {
+    throw Error(ErrorCode::deadline_exceeded,
+                "the run's deadline passed while another thread had the runner");
+  }
 }
 
 /// A Runner for NumPy arrays, at which Python's threads take turns.
@@ -46,10 +57,11 @@ class ArrayRunner {
     if (timeout) options.deadline = deadline_after(*timeout);
     const auto inputs = inputs_.try_hold(first, by_name);
     if (!inputs) return std::nullopt;
-    const auto outputs = out.is_none() ? outputs_.allocate(output_shapes_for(inputs->views))
-                                       : outputs_.try_hold(nb::make_tuple(out));
+    const auto outputs = out.is_none()
+                             ? outputs_.allocate(output_shapes_for(inputs->views, options))
+                             : outputs_.try_hold(nb::make_tuple(out));
     if (!outputs) return std::nullopt;
-    take_turn([&] { runner_.run(inputs->views, outputs->views, options); });
+    take_turn([&] { runner_.run(inputs->views, outputs->views, options); }, options);
     Arrays arrays;
     for (const Buffer& buffer : outputs->buffers) arrays.append(buffer.object());
     return arrays;
@@ -78,25 +90,27 @@ class ArrayRunner {
  private:
   /// The GIL goes first, so that a thread that waits for its turn holds up no other.
   template <class Work>
-  auto take_turn(const Work& work) -> decltype(work()) {
+  auto take_turn(const Work& work, const RunOptions& options = {}) -> decltype(work()) {
     const WithoutGil unlocked;
-    const std::lock_guard lock(turn_);
+    std::unique_lock lock(turn_, std::try_to_lock);
+    while (!lock && !lock.try_lock_for(std::chrono::milliseconds(1))) check_may_wait(options);
     return work();
   }
 
-  std::vector<PlainShape> plan(const std::vector<Shape>& input_shapes) {
-    return each_to_plain(take_turn([&] { return runner_.output_shapes(input_shapes); }));
+  std::vector<PlainShape> plan(const std::vector<Shape>& input_shapes,
+                               const RunOptions& options = {}) {
+    return each_to_plain(take_turn([&] { return runner_.output_shapes(input_shapes); }, options));
   }
 
   /// It returns a reference of its own, since another thread may replace the member at any call
   /// into Python.
-  nb::list output_shapes_for(const std::vector<TensorView>& inputs) {
+  nb::list output_shapes_for(const std::vector<TensorView>& inputs, const RunOptions& options) {
     if (last_ && std::ranges::equal(inputs, last_->inputs, {}, &TensorView::shape)) {
       return last_->outputs;
     }
     PlannedShapes next{.inputs = std::vector<Shape>(inputs.size())};
     std::ranges::transform(inputs, next.inputs.begin(), &TensorView::shape);
-    for (const PlainShape& shape : plan(next.inputs))
+    for (const PlainShape& shape : plan(next.inputs, options))
       next.outputs.append(nb::tuple(nb::cast(shape)));
     last_ = next;
     return next.outputs;
@@ -112,7 +126,7 @@ class ArrayRunner {
   Ports<MutableTensorView> outputs_;
   std::optional<PlannedShapes> last_;  ///< The GIL guards it.
 
-  std::mutex turn_;
+  std::timed_mutex turn_;
   Runner runner_;
 };
 

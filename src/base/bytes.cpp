@@ -1,6 +1,7 @@
 #include "base/bytes.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <new>
 
 #include "base/errors.hpp"
@@ -9,7 +10,8 @@ namespace pinnace {
 
 std::shared_ptr<std::byte> allocate(std::size_t size) {
   static constexpr std::align_val_t kAligned{kAlignment};
-  void* memory = ::operator new(size, kAligned, std::nothrow);
+  // The aligned operator rounds the size up, which would wrap around.
+  void* memory = size > PTRDIFF_MAX ? nullptr : ::operator new(size, kAligned, std::nothrow);
   if (memory == nullptr) fail(ErrorCode::out_of_memory, "cannot allocate {} bytes", size);
   return {static_cast<std::byte*>(memory),
           [](std::byte* data) { ::operator delete(data, kAligned); }};

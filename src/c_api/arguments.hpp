@@ -3,6 +3,7 @@
 // Checks of the pointers, indices and growable structs that C passes. `name` is for the message.
 
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <memory>
 #include <span>
@@ -21,6 +22,9 @@ T* not_null(T* pointer, std::string_view name) {
 
 template <class T>
 std::span<T> array_at(T* pointer, std::size_t count, std::string_view name) {
+  if (count > PTRDIFF_MAX / sizeof(T)) {
+    refuse(PN_INVALID_ARGUMENT, "'{}' cannot have {} elements", name, count);
+  }
   return {count == 0 ? pointer : not_null(pointer, name), count};
 }
 

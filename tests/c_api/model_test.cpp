@@ -152,6 +152,7 @@ TEST_F(CModel, AFailedLoadLeavesNull) {
               is_failure(PN_UNREADABLE_FILE, "absent.tflite: cannot read"));
   EXPECT_EQ(result, nullptr);
   EXPECT_EQ(pn_model_from_bytes("this is no model", 16, nullptr, &made), PN_INVALID_MODEL);
+  EXPECT_EQ(pn_model_from_bytes("a", SIZE_MAX, nullptr, &made), PN_INVALID_ARGUMENT);
   EXPECT_EQ(pn_model_from_bytes(nullptr, 0, nullptr, &made), PN_INVALID_MODEL);
 }
 

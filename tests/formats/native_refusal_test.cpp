@@ -87,6 +87,9 @@ TEST(NativeRefusal, SaysThatAFileIsDamaged) {
     damaged[at] ^= std::byte{1} << at % 8;
     EXPECT_THAT(loading(damaged), fails_with(invalid_model, "does not match its checksum"));
   }
+  FileBytes with_bad_constant = file;
+  with_bad_constant.back() ^= std::byte{1};
+  EXPECT_THAT(loading(with_bad_constant), fails_with(invalid_model, "the data of its constants"));
   EXPECT_THAT(loading(Forgery(file).with(FileBytes(64))), fails_with(invalid_model, "well formed"));
   EXPECT_THAT(loading(Forgery(file).with(FileBytes())), fails_with(invalid_model, "well formed"));
   file.emplace_back();

@@ -1,5 +1,6 @@
 """Loading, inspecting, building, compiling and pickling."""
 
+import copy
 import mmap
 import os
 import pickle
@@ -232,3 +233,10 @@ def test_an_error_is_ours_and_pythons_and_pickles(call, kind, message, code):
     copy = pickle.loads(pickle.dumps(caught.value))
     assert isinstance(copy, kind)
     assert (type(copy), str(copy), copy.code) == (caught.type, str(caught.value), ErrorCode[code])
+
+
+def test_a_copy_of_a_model_is_the_model_and_a_runner_has_none():
+    model = pinnace.Model.load(SHAPES / "shapes.tflite")
+    assert copy.copy(model) is copy.deepcopy(model) is model
+    with pytest.raises(TypeError, match="a Runner cannot be copied"):
+        copy.copy(pinnace.Runner(pinnace.compile(model)))

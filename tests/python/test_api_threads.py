@@ -77,6 +77,37 @@ def test_a_timeout_stops_a_run_and_leaves_the_runner_usable():
     assert runner.run(np.int64(1000), timeout=np.inf) == [0]
 
 
+@pytest.fixture
+def busy():
+    """A runner that another thread keeps in an endless run, and the switch that ends that."""
+    runner, cancellation = runner_of(countdown()), pinnace.Cancellation()
+    with ThreadPoolExecutor(1) as pool:
+        endless = pool.submit(runner.run, FOREVER, cancellation=cancellation, timeout=60)
+        with pytest.raises(TimeoutError, match="while another thread had the runner"):
+            while not endless.done():
+                runner.run(np.int64(0), timeout=0.5)
+        yield runner, cancellation
+        cancellation.cancel()
+        assert isinstance(endless.exception(), pinnace.CancelledError)
+
+
+def test_a_run_that_waits_for_its_turn_can_be_cancelled(busy):
+    cancellation = pinnace.Cancellation()
+    threading.Timer(0.05, cancellation.cancel).start()
+    with pytest.raises(pinnace.CancelledError, match="while another thread had the runner"):
+        busy[0].run(np.int64(0), cancellation=cancellation)
+
+
+@pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
+def test_a_fork_lets_another_thread_cancel_the_run_that_it_waits_for(busy):
+    runner, cancellation = busy
+    threading.Timer(0.1, cancellation.cancel).start()
+    child = multiprocessing.get_context("fork").Process(target=runner.run, args=[np.int64(3)])
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
+
+
 @pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
 def test_a_child_can_use_a_runner_that_was_busy_at_the_fork(program, batches):
     runner = pinnace.Runner(program)

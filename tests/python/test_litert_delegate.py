@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pinnace
 import pytest
-from pinnace.litert import Interpreter, OpResolverType, load_delegate
+from pinnace.litert import Delegate, Interpreter, OpResolverType, load_delegate
 from support.command import SHAPES
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -64,9 +64,14 @@ def test_options_reach_the_compiler(compiled, options, num_threads, expected):
 
 def test_the_gpu_is_used_where_there_is_one(monkeypatch):
     pretend_backends(monkeypatch, cpu=True, reference=True, opencl=True)
-    assert load_delegate(ARMNN, {"backends": "GpuAcc"}).backends == ("opencl", "cpu")
-    assert load_delegate(ARMNN, {"backends": "CpuAcc,GpuAcc"}).backends == ("cpu", "opencl")
-    assert load_delegate(ARMNN, {"backends": "GpuAcc", NO_FALLBACK: 1}).backends == ("opencl",)
+    assert load_delegate(ARMNN, {"backends": "GpuAcc"})._settings.backends == ("opencl", "cpu")
+    assert load_delegate(ARMNN, {"backends": "CpuAcc,GpuAcc"})._settings.backends == (
+        "cpu",
+        "opencl",
+    )
+    assert load_delegate(ARMNN, {"backends": "GpuAcc", NO_FALLBACK: 1})._settings.backends == (
+        "opencl",
+    )
 
 
 def test_a_missing_gpu_is_skipped(monkeypatch, compiled):
@@ -82,7 +87,7 @@ def test_a_missing_gpu_is_skipped(monkeypatch, compiled):
     "library", ["/opt/armnn/libarmnnDelegate.so.29", "libarmnnDelegate.so.29.1", Path("a") / ARMNN]
 )
 def test_the_library_may_have_a_folder_and_a_version(library):
-    assert load_delegate(library=library).backends == ("cpu",)
+    assert load_delegate(library=library)._settings.backends == ("cpu",)
 
 
 @pytest.mark.parametrize("kind", [ValueError, OSError])
@@ -90,6 +95,13 @@ def test_the_library_may_have_a_folder_and_a_version(library):
 def test_other_delegates_are_refused_by_name(library, kind):
     with pytest.raises(kind, match=re.escape(library)):
         load_delegate(library, {"device": "usb"})
+
+
+def test_the_class_takes_what_the_function_does(compiled):
+    delegate = Delegate(ARMNN, {"backends": "CpuRef"})
+    assert compiled(experimental_delegates=[delegate])[0] == "reference"
+    with pytest.raises(ValueError, match="libedgetpu"):
+        Delegate("libedgetpu.so.1")
 
 
 def test_a_delegate_from_elsewhere_is_refused(compiled):
@@ -114,7 +126,7 @@ def test_options_that_nobody_would_miss_are_silent():
         "counter-capture-period": "10000",
         "profiling-file-format": "binary",
     }
-    assert load_delegate(ARMNN, options) == load_delegate(ARMNN)
+    assert load_delegate(ARMNN, options)._settings == load_delegate(ARMNN)._settings
 
 
 @pytest.mark.parametrize(

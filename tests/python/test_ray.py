@@ -66,6 +66,12 @@ def test_a_batch_of_any_size_fits_any_model(shape, rows):
     np.testing.assert_array_equal(result["id"], batch["id"])
 
 
+@pytest.mark.parametrize("length", [1, 2])
+def test_a_row_that_is_a_whole_input_keeps_its_rank(length):
+    rows = np.ones((4, length, 3), np.float32)
+    assert Predictor(negate().build())({"x": rows})["y"].shape == rows.shape
+
+
 def test_no_state_passes_from_row_to_row():
     assert Predictor(running_total().build())({"step": np.int32([1, 2, 3])})["total"].tolist() == [
         1,

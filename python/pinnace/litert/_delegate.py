@@ -19,8 +19,8 @@ class _ForeignDelegateError(ValueError, OSError):
 
 
 @dataclass(frozen=True)
-class Delegate:
-    """Where and how a model runs. Get one from `load_delegate`, and give it to `Interpreter`."""
+class Settings:
+    """Where and how a model runs."""
 
     backends: tuple[str, ...]
     threads: int = 0
@@ -125,15 +125,9 @@ def _choose_backends(names: list[str], strict: bool) -> tuple[list[str], list[st
     return chosen, missing
 
 
-def load_delegate(
-    library: str | os.PathLike[str], options: Mapping[str, object] | None = None
-) -> Delegate:
-    """Takes the options of Arm NN's delegate for Pinnace. No library is opened.
-
-    Raises:
-        ValueError: An option or backend is unknown, or a value is wrong. For a library other than
-            libarmnnDelegate.so, the exception is an OSError as well.
-    """
+def _settings_for(
+    library: str | os.PathLike[str], options: Mapping[str, object] | None
+) -> Settings:
     if not _ARMNN_LIBRARY.fullmatch(PurePath(library).name):
         raise _ForeignDelegateError(
             f"the delegate {os.fspath(library)!r} is not supported: "
@@ -145,8 +139,29 @@ def load_delegate(
     backends, missing = _choose_backends(values.get("backends") or ["CpuAcc"], strict)
     for name in missing:
         message = f"{name} is not available here, so the model runs on {', '.join(backends)}"
-        warnings.warn(message, stacklevel=2)
+        warnings.warn(message, stacklevel=4)
     for key, value in values.items():
         if value and (loss := _OPTIONS[key][1]):
-            warnings.warn(f"the option {key!r} has no effect in Pinnace: {loss}", stacklevel=2)
-    return Delegate(tuple(backends), values.get("number-of-threads", 0), strict)
+            warnings.warn(f"the option {key!r} has no effect in Pinnace: {loss}", stacklevel=4)
+    return Settings(tuple(backends), values.get("number-of-threads", 0), strict)
+
+
+class Delegate:
+    """What `load_delegate` returns, for `Interpreter`. It takes the same arguments."""
+
+    def __init__(
+        self, library: str | os.PathLike[str], options: Mapping[str, object] | None = None
+    ) -> None:
+        self._settings = _settings_for(library, options)
+
+
+def load_delegate(
+    library: str | os.PathLike[str], options: Mapping[str, object] | None = None
+) -> Delegate:
+    """Takes the options of Arm NN's delegate for Pinnace. No library is opened.
+
+    Raises:
+        ValueError: An option or backend is unknown, or a value is wrong. For a library other than
+            libarmnnDelegate.so, the exception is an OSError as well.
+    """
+    return Delegate(library, options)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import pinnace
-from pinnace.litert._delegate import Delegate
+from pinnace.litert._delegate import Settings
 from pinnace.litert._file import Shape
 
 
@@ -15,7 +15,7 @@ class EntryPoint:
     """The main subgraph or a signature, with its inputs and outputs known by tensor index."""
 
     def __init__(
-        self, model: pinnace.Model, inputs: list[int], outputs: list[int], delegate: Delegate
+        self, model: pinnace.Model, inputs: list[int], outputs: list[int], settings: Settings
     ) -> None:
         self.inputs = inputs
         self.outputs = outputs
@@ -26,7 +26,7 @@ class EntryPoint:
         }
         self.buffers: dict[int, NDArray[Any]] = {}
         self._model = model
-        self._delegate = delegate
+        self._settings = settings
         self._runner: pinnace.Runner | None = None
         self._compiled_shapes: list[tuple[int | None, ...]] = []
         self._arguments: tuple[tuple[NDArray[Any], ...], list[NDArray[Any]]] | None = None
@@ -72,9 +72,9 @@ class EntryPoint:
         if self._runner is None or wanted != self._compiled_shapes:
             program = pinnace.compile(
                 self._model if wanted == declared else self._model.with_input_shapes(wanted),
-                backends=self._delegate.backends,
-                threads=self._delegate.threads,
-                strict=self._delegate.strict,
+                backends=self._settings.backends,
+                threads=self._settings.threads,
+                strict=self._settings.strict,
             )
             self._runner, self._compiled_shapes = pinnace.Runner(program), wanted
         return self._runner

@@ -13,13 +13,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import pinnace
-from pinnace.litert._delegate import Delegate, load_delegate
+from pinnace._program import MOST_THREADS
+from pinnace.litert._delegate import Delegate, Settings, load_delegate
 from pinnace.litert._entry_point import EntryPoint
 from pinnace.litert._file import Details, File, Port, Signature
 
 __all__ = ["Delegate", "Interpreter", "OpResolverType", "SignatureRunner", "load_delegate"]
-
-_MOST_THREADS = 256  # The limit of pinnace.compile. LiteRT has none.
 
 
 class OpResolverType(enum.Enum):
@@ -105,12 +104,12 @@ class Interpreter:
                 "experimental_preserve_all_tensors is not supported: "
                 "Pinnace does not keep intermediate tensors"
             )
-        self._delegate = _choose_delegate(
+        self._settings = _choose_settings(
             experimental_delegates or [], num_threads, experimental_op_resolver_type
         )
         self._model, self._file = _load(model_path, model_content)
         self._signatures = self._file.signatures()
-        self._main = EntryPoint(self._model, self._file.inputs, self._file.outputs, self._delegate)
+        self._main = EntryPoint(self._model, self._file.inputs, self._file.outputs, self._settings)
         self._signature_entry_points: dict[str, EntryPoint] = {}
         self._subgraph_entry_points = {0: self._main}
 
@@ -218,7 +217,7 @@ class Interpreter:
             and {*outputs} <= {*main.outputs}
         ):
             return main
-        return EntryPoint(self._model.signature(key), inputs, outputs, self._delegate)
+        return EntryPoint(self._model.signature(key), inputs, outputs, self._settings)
 
     def _details(self, subgraph: int, indices: Sequence[int]) -> list[Details]:
         entry_point = self._subgraph_entry_points.get(subgraph)
@@ -258,9 +257,9 @@ def _mismatch(label: str, buffer: NDArray[Any], array: NDArray[Any]) -> str:
     )
 
 
-def _choose_delegate(
+def _choose_settings(
     delegates: Sequence[Delegate], num_threads: int | None, resolver: OpResolverType
-) -> Delegate:
+) -> Settings:
     if not isinstance(resolver, OpResolverType):
         raise ValueError(f"{resolver!r} is not a pinnace.litert.OpResolverType")
     if num_threads is not None and not (isinstance(num_threads, int) and num_threads >= 1):
@@ -268,11 +267,12 @@ def _choose_delegate(
     for delegate in delegates:
         if not isinstance(delegate, Delegate):
             raise ValueError(f"the delegate {delegate!r} is not from pinnace.litert.load_delegate")
-    threads = min(num_threads or 0, _MOST_THREADS)
+    threads = min(num_threads or 0, MOST_THREADS)  # LiteRT has no limit.
     if delegates:  # The first takes the whole model, and leaves nothing to the others.
-        return dataclasses.replace(delegates[0], threads=delegates[0].threads or threads)
+        settings = delegates[0]._settings
+        return dataclasses.replace(settings, threads=settings.threads or threads)
     backend = "reference" if resolver is OpResolverType.BUILTIN_REF else "cpu"
-    return Delegate((backend,), threads or 1)
+    return Settings((backend,), threads or 1)
 
 
 def _load(
@@ -281,8 +281,8 @@ def _load(
     """The Model comes first, as loading it is what verifies the bytes that File reads."""
     try:
         if path and not content:
-            model = pinnace.Model.load(path)
-            with Path(path).open("rb") as stream:
+            model = pinnace.Model.load(os.fsdecode(path))
+            with Path(os.fsdecode(path)).open("rb") as stream:
                 mapping = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
             return model, File(memoryview(mapping))
         if content and not path:

@@ -22,17 +22,37 @@ struct Header {
   std::array<char, 8> identifier = kIdentifier;
   std::uint32_t version = kFormatVersion;
   std::uint32_t description_size = 0;
-  std::uint64_t checksum = 0;
+  std::uint32_t description_checksum = 0;
+  std::uint32_t buffers_checksum = 0;
 };
 static_assert(sizeof(Header) == 24);
 
-/// 64-bit FNV-1a.
-std::uint64_t checksum_of(std::span<const std::byte> bytes) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const std::byte byte : bytes) {
-    hash = (hash ^ std::to_integer<std::uint64_t>(byte)) * 0x100000001b3;
+/// It takes a word at a time, so that checking the weights costs little beside packing them.
+class Checksum {
+ public:
+  Checksum& add(std::span<const std::byte> bytes) {
+    constexpr std::size_t kWord = sizeof(std::uint64_t);
+    for (; bytes.size() >= kWord; bytes = bytes.subspan(kWord)) mix(bytes.first(kWord));
+    if (!bytes.empty()) mix(bytes);
+    return *this;
   }
-  return hash;
+
+  std::uint32_t value() const { return static_cast<std::uint32_t>(state_ ^ (state_ >> 32U)); }
+
+ private:
+  void mix(std::span<const std::byte> bytes) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, bytes.data(), bytes.size());
+    state_ = std::rotl((state_ ^ word) * 0x9E3779B97F4A7C15, 31);
+  }
+
+  std::uint64_t state_ = 1;
+};
+
+std::uint32_t checksum_of(std::span<const Bytes> buffers) {
+  Checksum checksum;
+  for (const Bytes& buffer : buffers) checksum.add(buffer.span());
+  return checksum.value();
 }
 
 void require_size(std::span<const std::byte> file, std::uint64_t needed, std::string_view part) {
@@ -67,7 +87,7 @@ std::span<const std::byte> find_description(std::span<const std::byte> file) {
           "the file is damaged: its header makes no sense");
   require_size(file, end_of_description(header), "description");
   const auto description = file.subspan(sizeof(Header), header.description_size);
-  require(checksum_of(description) == header.checksum,
+  require(Checksum().add(description).value() == header.description_checksum,
           "the file is damaged: its description does not match its checksum");
   return description;
 }
@@ -76,7 +96,8 @@ std::vector<Bytes> find_buffers(const Bytes& file, std::span<const std::uint64_t
   // With each term held to this, the sum cannot overflow.
   constexpr std::uint64_t kBeyondAnyFile = std::uint64_t{1} << 62;
   std::vector<std::uint64_t> starts;
-  std::uint64_t end = end_of_description(read_header(file.span()));
+  const Header header = read_header(file.span());
+  std::uint64_t end = end_of_description(header);
   for (const std::uint64_t size : sizes) {
     require(size < kBeyondAnyFile && end < kBeyondAnyFile,
             "the file is damaged: its buffers are larger than any file");
@@ -91,12 +112,15 @@ std::vector<Bytes> find_buffers(const Bytes& file, std::span<const std::uint64_t
     buffers[i] = file.share(file.span().subspan(static_cast<std::size_t>(starts[i]),
                                                 static_cast<std::size_t>(sizes[i])));
   }
+  require(checksum_of(buffers) == header.buffers_checksum,
+          "the file is damaged: the data of its constants does not match its checksum");
   return buffers;
 }
 
 std::vector<Bytes> lay_out(std::span<const std::byte> description, std::span<const Bytes> buffers) {
   const Header header{.description_size = static_cast<std::uint32_t>(description.size()),
-                      .checksum = checksum_of(description)};
+                      .description_checksum = Checksum().add(description).value(),
+                      .buffers_checksum = checksum_of(buffers)};
   std::vector pieces{Bytes::copy_of(std::as_bytes(std::span(&header, 1))),
                      Bytes::copy_of(description)};
 

@@ -21,7 +21,8 @@ bool has_identifier(std::span<const std::byte> file);
 /// Checks the header and the checksum, and returns the description.
 std::span<const std::byte> find_description(std::span<const std::byte> file);
 
-/// The buffers of these sizes, which must fill the rest of the file. They share its bytes.
+/// The buffers of these sizes, which must fill the rest of the file and match their checksum. They
+/// share its bytes.
 std::vector<Bytes> find_buffers(const Bytes& file, std::span<const std::uint64_t> sizes);
 
 /// The pieces of a whole file, in order. The buffers are among them, and are not copied.
