@@ -26,17 +26,20 @@ def converted(model, target):
     return target
 
 
-def fnv1a(data):
-    digest = 14695981039346656037
-    for byte in data:
-        digest = (digest ^ byte) * 1099511628211 % 2**64
-    return digest
+def documented_checksum(data):
+    state = 1
+    for start in range(0, len(data), 8):
+        word = int.from_bytes(data[start : start + 8], "little")
+        product = (state ^ word) * 0x9E3779B97F4A7C15 % 2**64
+        state = (product << 31 | product >> 33) % 2**64
+    return (state ^ state >> 32) % 2**32
 
 
 def test_the_header_is_as_documented(tmp_path):
     data = converted(DEMO, tmp_path / "demo.pinnace").read_bytes()
-    mark, version, size, checksum = struct.unpack_from("<8sIIQ", data)
-    assert (mark, version, checksum) == (b"\x89PINNACE", 1, fnv1a(data[24 : 24 + size]))
+    mark, version, size, checksum = struct.unpack_from("<8sIII", data)
+    assert (mark, version) == (b"\x89PINNACE", 1)
+    assert checksum == documented_checksum(data[24 : 24 + size])
 
 
 def assert_same_model(folder, model, *flags):
