@@ -95,3 +95,32 @@ def test_without_winograd_an_outlier_reaches_only_its_own_windows():
     (after,) = runner.run(x)
     after[..., 20:23, 20:23] = before[..., 20:23, 20:23]
     np.testing.assert_array_equal(after, before)
+
+
+@pytest.mark.parametrize("rows", [1, 64])
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_long_sum_keeps_its_digits(rows, threads):
+    """One float32 accumulator is off by about 2e-6 here, and runs of 256 terms by about 1e-7."""
+    x, w = abs(noise(rows, 16384)), abs(noise(16384, 64))
+    model = parse(
+        f"g (float[{rows}, 16384] x) => (float[{rows}, 64] y) {{ y = MatMul(x, w) }}", w=w
+    )
+    (y,) = pinnace.Runner(pinnace.compile(load(model), threads=threads, strict=True)).run(x)
+    errors = y / (x.astype(np.float64) @ w.astype(np.float64)) - 1
+    assert np.sqrt(np.mean(errors**2)) < 3e-7
+
+
+@pytest.mark.parametrize("queries", [1, 64])
+def test_attention_over_many_keys_keeps_its_digits(queries):
+    """Equal scores give the mean of the values. One accumulator is off by about 2e-6 here."""
+    model = parse(
+        """g (float[1, 1, n, 16] q, float[1, 1, m, 16] v) => (float[1, 1, n, 16] y) {
+            y = Attention(q, v, v)
+        }""",
+        opset=23,
+    )
+    v = abs(noise(1, 1, 16384, 16))
+    runner = pinnace.Runner(pinnace.compile(load(model), strict=True))
+    (y,) = runner.run(np.zeros((1, 1, queries, 16), np.float32), v)
+    errors = y / v.mean(axis=2, dtype=np.float64, keepdims=True) - 1
+    assert np.sqrt(np.mean(errors**2)) < 5e-7

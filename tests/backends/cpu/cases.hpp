@@ -50,6 +50,7 @@ struct Case {
 
 void make_pointwise(Case& made);
 void make_convolution(Case& made);
+void make_deep_convolution(Case& made);
 void make_winograd(Case& made);
 void make_grouped_convolution(Case& made);
 void make_depthwise(Case& made);

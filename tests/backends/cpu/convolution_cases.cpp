@@ -208,6 +208,14 @@ void make_convolution(Case& made) {
   add_convolution(made, inputs, made.channels(), 1, 12);
 }
 
+void make_deep_convolution(Case& made) {
+  // A run of a float sum takes several of these segments, one, or a part of one.
+  const std::int64_t inputs = made.random.pick({37, 64, 129, 256, 300, 530});
+  const std::int64_t width = made.random.pick({1, 1, 2});
+  add_layer(made, ops::Convolution{.rounding = made.rounding()}, {1, 12, 4, inputs},
+            {made.channels(20), made.random.integer(1, 9), width, inputs});
+}
+
 void make_winograd(Case& made) {
   Random& random = made.random;
   const auto pads = [&] { return Ints{random.pick({0, 1, 1, 3}), random.pick({0, 1, 1, 3})}; };

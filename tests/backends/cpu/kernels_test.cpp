@@ -34,6 +34,7 @@ void PrintTo(const Family& family, std::ostream* stream) { *stream << family.nam
 constexpr Family kFamilies[] = {
     {"pointwise", make_pointwise, 30},
     {"convolution", make_convolution, 50},
+    {"deep_convolution", make_deep_convolution, 12},
     {"winograd", make_winograd, 12},
     {"grouped_convolution", make_grouped_convolution, 20},
     {"depthwise", make_depthwise, 80},

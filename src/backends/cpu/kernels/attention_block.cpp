@@ -203,20 +203,25 @@ class QueryPanel {
   template <std::size_t Rows>
   HWY_NOINLINE void add_tile(KeySpan keys, const Floats (&shrinks)[Vectors],
                              std::size_t row) const {
-    float* const sums = sums_ + row * kPitch;
-    Floats tile[Rows * Vectors];
+    Floats tile[Rows * Vectors];  // From zero, which rounds less than going on from the sums.
     PINNACE_UNROLL
-    for (std::size_t i = 0; i < Rows * Vectors; ++i) {
-      tile[i] = hn::Mul(load(sums + i * kLanes), shrinks[i % Vectors]);
-    }
+    for (Floats& sum : tile) sum = splat(0);
     const std::size_t stride = job_.values.stride;
     const float* const values = job_.values.data + keys.first * stride + row;
     const float* const scores = scores_;
-    for (std::size_t key = 0; key < keys.end - keys.first; ++key) {
+    std::size_t key = 0;
+    do {  // There is at least one.
       add_key<Rows>(values + key * stride, scores + key * kPitch, tile);
-    }
+    } while (++key < keys.end - keys.first);
+    float* const sums = forget(sums_ + row * kPitch);
     PINNACE_UNROLL
-    for (std::size_t i = 0; i < Rows * Vectors; ++i) store(tile[i], sums + i * kLanes);
+    for (std::size_t j = 0; j < Vectors; ++j) {
+      const Floats shrink = shrinks[j];
+      PINNACE_UNROLL
+      for (std::size_t i = j; i < Rows * Vectors; i += Vectors) {
+        store(hn::MulAdd(load(sums + i * kLanes), shrink, tile[i]), sums + i * kLanes);
+      }
+    }
   }
 
   template <std::size_t Rows>

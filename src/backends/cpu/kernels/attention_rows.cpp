@@ -64,8 +64,7 @@ HWY_INLINE void add_columns(const AttentionJob& job, KeySpan keys, const float* 
                             Floats shrink, float* sums, std::size_t at, Lanes lanes) {
   Floats tile[Vectors];
   PINNACE_UNROLL
-  for (std::size_t j = 0; j < Vectors; ++j)
-    tile[j] = hn::Mul(load(sums + at + j * kLanes, lanes), shrink);
+  for (Floats& sum : tile) sum = splat(0);
   for (std::size_t key = keys.first; key < keys.end; ++key) {
     const float* value = job.values.data + key * job.values.stride + at;
     const Floats weight = splat(weights[key - keys.first]);
@@ -75,7 +74,10 @@ HWY_INLINE void add_columns(const AttentionJob& job, KeySpan keys, const float* 
     }
   }
   PINNACE_UNROLL
-  for (std::size_t j = 0; j < Vectors; ++j) store(tile[j], sums + at + j * kLanes, lanes);
+  for (std::size_t j = 0; j < Vectors; ++j) {
+    float* const sum = sums + at + j * kLanes;
+    store(hn::MulAdd(load(sum, lanes), shrink, tile[j]), sum, lanes);
+  }
 }
 
 /// Covers the columns from `at` on with runs of `Vectors`, and what is left with shorter ones.

@@ -10,11 +10,15 @@
 //
 // Every sum takes its products in the same order whatever the tile, so the way that work is split
 // among threads does not change the result.
+//
+// Each addition to a float rounds by a share of all that it holds. So a long sum is made in runs,
+// each from zero, whose totals are set aside on the stack.
 
 #include <cstddef>
 #include <cstdint>
 
 #include "backends/cpu/kernels/byte_epilogue.hpp"
+#include "backends/cpu/kernels/runs.hpp"
 #include "backends/cpu/kernels/tile_steps.hpp"
 
 namespace pinnace::cpu::PINNACE_ISA_NAME {
@@ -43,6 +47,54 @@ class Lookahead {
 
   std::uintptr_t next_;
   std::size_t step_ = 0;
+};
+
+/// The totals of the runs that a tile has ended.
+template <class Sum, std::size_t Rows, std::size_t Vectors>
+class EarlierRuns {
+ public:
+  using Sums = hn::Vec<TagOf<Sum>>[Vectors][Rows];
+
+  /// `totals` is not a member, or the other members would have to stay in memory with it.
+  /// Sums that resume from an earlier stage count as a full run.
+  HWY_INLINE EarlierRuns(Sum* totals, bool is_resumed)
+      : totals_(totals), room_(is_resumed ? 0 : kRunTerms) {}
+
+  /// Returns how many of the `wanted` terms that are left of a segment the run takes. If it lacks
+  /// the room, it ends and another begins.
+  HWY_INLINE std::size_t make_room(std::size_t wanted, Sums& sums) {
+    const std::size_t taken = HWY_MIN(wanted, kRunTerms);
+    if (HWY_UNLIKELY(room_ < taken)) {
+      add_to(sums);
+      for_each(sums, [](auto& sum, Sum* total) PINNACE_INLINE_LAMBDA {
+        hn::Store(sum, TagOf<Sum>{}, total);
+        sum = hn::Zero(TagOf<Sum>{});
+      });
+      is_empty_ = false;
+      room_ = kRunTerms;
+    }
+    room_ -= taken;
+    return taken;
+  }
+
+  HWY_INLINE void add_to(Sums& sums) {
+    if (HWY_LIKELY(is_empty_)) return;
+    for_each(sums,
+             [](auto& sum, Sum* total) PINNACE_INLINE_LAMBDA { sum = hn::Add(sum, load(total)); });
+  }
+
+ private:
+  template <class Visit>
+  HWY_INLINE void for_each(Sums& sums, const Visit& visit) {
+    Sum* const totals = forget(totals_);  // Or they would compete for the registers.
+    PINNACE_UNROLL
+    for (std::size_t n = 0; n < Vectors * Rows; ++n)
+      visit(sums[n / Rows][n % Rows], totals + n * kLanes);
+  }
+
+  Sum* totals_;
+  std::size_t room_;
+  bool is_empty_ = true;
 };
 
 template <class Product, class Output, std::size_t Rows, std::size_t Vectors>
@@ -74,6 +126,7 @@ class Tile {
   using Sum = typename Product::Sum;
   static constexpr std::size_t kBundleDepth = Steps<Product, Rows, Vectors>::kBundleDepth;
   static constexpr bool kStoresSums = hwy::IsSame<Output, std::int32_t>();
+  static constexpr bool kSumsInRuns = kIsFloat<Sum>;
 
   /// From here on, asking for the lines of the results costs next to nothing.
   static constexpr std::size_t kLongDepth = 256;
@@ -133,19 +186,26 @@ class Tile {
 
   HWY_INLINE void accumulate(const GemmJob& job, Lookahead& lookahead) {
     Steps<Product, Rows, Vectors> steps(inputs_, static_cast<const Element*>(job.weights), sums_);
+    HWY_ALIGN Sum totals[kSumsInRuns ? Vectors * Rows * kLanes : 1];
+    EarlierRuns<Sum, Rows, Vectors> aside(totals, job.bias_stride != 0);
     for (std::size_t segment = 0; segment < job.segments; ++segment) {
       std::size_t k = job.segment_offsets[segment];
-      const std::size_t end = k + job.depth;
-      for (; k + kBundleDepth <= end; k += kBundleDepth) {
-        // Smaller tiles already have as many loads as the processor can take.
-        if constexpr (Vectors > 1 && Rows > 2) lookahead.request();
-        steps.add_bundle(k);
-      }
-      if constexpr (kBundleDepth > Product::kGroup) {
-        for (; k < end; k += Product::kGroup) steps.add_group(k);
-      }
+      const std::size_t segment_end = k + job.depth;
+      do {
+        const std::size_t end =
+            kSumsInRuns ? k + aside.make_room(segment_end - k, sums_) : segment_end;
+        for (; k + kBundleDepth <= end; k += kBundleDepth) {
+          // Smaller tiles already have as many loads as the processor can take.
+          if constexpr (Vectors > 1 && Rows > 2) lookahead.request();
+          steps.add_bundle(k);
+        }
+        if constexpr (kBundleDepth > Product::kGroup) {
+          for (; k < end; k += Product::kGroup) steps.add_group(k);
+        }
+      } while (kSumsInRuns && k < segment_end);
     }
     steps.finish();
+    if constexpr (kSumsInRuns) aside.add_to(sums_);
   }
 
   HWY_INLINE void store_sums(const GemmJob& job, std::size_t row) {

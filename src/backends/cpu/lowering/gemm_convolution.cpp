@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "backends/cpu/kernels/half_kernels.hpp"
+#include "backends/cpu/kernels/runs.hpp"
 #include "backends/cpu/lowering/product_node.hpp"
 #include "base/sizes.hpp"
 
@@ -133,22 +134,26 @@ Block GemmConvolution::choose_block(const Lowering& lowering) const {
 }
 
 void GemmConvolution::list_stages(std::size_t cache_bytes) {
-  constexpr std::size_t kDepthQuantum = 16;  // Whole groups, for any instruction set.
+  // A float sum's stages end where its runs do, and so change no bit. Those of integers only need
+  // whole groups, for any instruction set.
+  const bool has_runs = input_.numbers == Numbers::real;
+  const std::size_t quantum = has_runs ? kRunTerms : 16;
   const std::size_t segments = weights().segments;
   const std::size_t depth = weights().depth;
   const std::size_t line_bytes = panel_width(*kernels_) * patches_.element_bytes();
-  const std::size_t most = std::max(cache_bytes / kStagesInCache / line_bytes, kDepthQuantum);
+  const std::size_t most = std::max(cache_bytes / kStagesInCache / line_bytes, quantum);
   // A single tile uses each weight once. Stages would move the ends of float16's runs.
   if (input_.numbers == Numbers::halves || segments * depth <= most ||
       largest_.height * largest_.width <= kBlockQuantum / 4) {
     stages_.push_back({0, segments, 0, depth});
   } else if (depth <= most) {
-    const std::size_t each = even_piece(segments, most / depth);
+    const std::size_t in_a_run = has_runs ? std::max<std::size_t>(kRunTerms / depth, 1) : 1;
+    const std::size_t each = round_up(even_piece(segments, most / depth), in_a_run);
     for (std::size_t first = 0; first < segments; first += each) {
       stages_.push_back({first, std::min(each, segments - first), 0, depth});
     }
   } else {
-    const std::size_t each = round_up(even_piece(depth, most), kDepthQuantum);
+    const std::size_t each = round_up(even_piece(depth, most), quantum);
     for (std::size_t segment = 0; segment < segments; ++segment) {
       for (std::size_t first = 0; first < depth; first += each) {
         stages_.push_back({segment, 1, first, std::min(each, depth - first)});
