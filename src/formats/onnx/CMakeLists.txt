@@ -1,6 +1,7 @@
 target_sources(pinnace_objects PRIVATE
   axes.cpp
   builder.cpp
+  checks.cpp
   constants.cpp
   data_types.cpp
   einsum.cpp

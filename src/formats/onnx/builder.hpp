@@ -69,6 +69,9 @@ class Builder {
   Terms add(Operator op, const Terms& inputs, std::vector<Body> bodies = {},
             std::span<const Quantization> declared = {});
 
+  /// Gives one of this graph's tensors the name that it has in the file.
+  void name(Term term, std::string_view name) { graph_.values[term.id()].name = name; }
+
   /// `term` as a term of this graph. One of an outer graph becomes an input, unless it is constant.
   Term capture(Term term);
   /// The terms of the next graph out that have become inputs. They follow the other inputs.

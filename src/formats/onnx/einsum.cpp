@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/errors.hpp"
+#include "formats/onnx/checks.hpp"
 #include "formats/onnx/products.hpp"
 #include "formats/onnx/terms.hpp"
 
@@ -74,8 +75,28 @@ Term in_order(const Labelled& x, std::string_view labels) {
   return transpose(x.term, order);
 }
 
+/// An axis of 1 broadcasts, so where `other` has one, `x` can be summed along that label alone.
+Labelled sum_against_ones(const Labelled& x, const Labelled& other, std::string_view needed) {
+  std::string kept(needed);
+  for (const char label : other.labels) {
+    const bool stretches =
+        x.has(label) && other.term.size(other.axis(label)) == 1 && x.term.size(x.axis(label)) != 1;
+    if (!stretches) kept += label;
+  }
+  return sum_all_but(x, kept);
+}
+
+Term sizes_of(const Labelled& x, std::string_view labels) {
+  Terms sizes;
+  for (const char label : labels) sizes.push_back(dimension(x.term, x.axis(label)));
+  return concatenate(sizes);
+}
+
 /// Multiplies two tensors, and sums over the labels that they share and that are not `needed`.
-Labelled contract(const Labelled& a, const Labelled& b, std::string_view needed) {
+Labelled contract(Labelled a, Labelled b, std::string_view needed) {
+  a = sum_against_ones(a, b, needed);
+  b = sum_against_ones(b, a, needed);
+  a = sum_all_but(a, std::string(needed) + b.labels);
   std::string batch;
   std::string summed;
   std::string rows;
@@ -86,6 +107,12 @@ Labelled contract(const Labelled& a, const Labelled& b, std::string_view needed)
   }
   std::ranges::copy_if(b.labels, std::back_inserter(columns),
                        [&](char label) { return !a.has(label); });
+
+  // The product sees these axes as one, so it can compare only their total.
+  if (summed.size() > 1) {
+    a.term = checked_equal(a.term, sizes_of(a, summed), sizes_of(b, summed),
+                           "a subscript has two different sizes");
+  }
 
   const auto batch_rank = std::ssize(batch);
   const auto as_matrices = [&](const Labelled& x, const std::string& own) {
@@ -154,8 +181,7 @@ Term einsum(std::string_view equation, const Terms& operands) {
   };
   Labelled result = sum_all_but(factors.front(), needed_from(1));
   for (std::size_t i = 1; i < factors.size(); ++i) {
-    const std::string needed = needed_from(i + 1);
-    result = contract(result, sum_all_but(factors[i], needed + result.labels), needed);
+    result = contract(result, factors[i], needed_from(i + 1));
   }
   require(std::ranges::is_permutation(result.labels, output),
           "the output of '{}' has a subscript that repeats, or that no input has", equation);

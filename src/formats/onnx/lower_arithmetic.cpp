@@ -25,12 +25,21 @@ Term lower_unary(Layer& layer) {
   if (kind == UnaryKind::erf && is_integer(x.dtype())) {
     return cast(unary(kind, cast(x, DataType::float64)), x.dtype());
   }
+  if (kind == UnaryKind::abs && x.dtype() == DataType::uint64) return x;
   return unary(kind, x);
 }
 
 template <BinaryKind kind>
 Term lower_binary(Layer& layer) {
   return binary(kind, layer.input(0), layer.input(1));
+}
+
+/// The same kernels work on the bits of integers, which is not what these operators mean.
+template <Lowering lower>
+Term on_booleans(Layer& layer) {
+  const DataType dtype = layer.input(0).dtype();
+  require(dtype == DataType::boolean, "it takes bool, not {}", dtype);
+  return lower(layer);
 }
 
 template <CompareKind kind>
@@ -45,8 +54,24 @@ Term lower_variadic(Layer& layer) {
   return result;
 }
 
+/// In float32 at least, since a partial sum may overflow float16 where the result does not.
+Term wide_sum(Layer& layer) {
+  const DataType dtype = layer.input(0).dtype();
+  Term sum = widened(layer.input(0));
+  for (const Term next : layer.inputs(1)) {
+    require(next.dtype() == dtype, "it cannot add {} to {}", next.dtype(), dtype);
+    sum = sum + widened(next);
+  }
+  return sum;
+}
+
+Term lower_sum(Layer& layer) {
+  if (layer.input_count() <= 2) return lower_variadic<BinaryKind::add>(layer);
+  return cast(wide_sum(layer), layer.input(0).dtype());
+}
+
 Term lower_mean(Layer& layer) {
-  return lower_variadic<BinaryKind::add>(layer) / static_cast<double>(layer.input_count());
+  return cast(wide_sum(layer) / static_cast<double>(layer.input_count()), layer.input(0).dtype());
 }
 
 Term lower_reciprocal(Layer& layer) { return 1 / layer.input(0); }
@@ -89,17 +114,31 @@ Term lower_bit_shift(Layer& layer) {
                 sign);
 }
 
+double largest_finite(DataType dtype) {
+  if (dtype == DataType::float16) return 0x1.FFCp15;
+  if (dtype == DataType::bfloat16) return 0x1.FEp127;
+  if (dtype == DataType::float32) return std::numeric_limits<float>::max();
+  return std::numeric_limits<double>::max();
+}
+
+/// An omitted bound is the type's last finite number, so it still clips an infinity.
+Term clip_bound(Layer& layer, std::size_t index, double sign) {
+  const Term given = layer.optional_input(index);
+  const DataType dtype = layer.input(0).dtype();
+  if (given || !is_float(dtype)) return given;
+  return layer.builder().scalar(dtype, sign * largest_finite(dtype));
+}
+
 Term lower_clip(Layer& layer) {
   constexpr float kLargest = std::numeric_limits<float>::max();
-  constexpr double kNoBound = std::numeric_limits<double>::infinity();
   const Term x = layer.input(0);
   if (layer.opset() < 11) {
     return emit(ops::Clamp{layer.real("min", -kLargest), layer.real("max", kLargest)}, {x});
   }
-  const Term low = layer.optional_input(1);
-  const Term high = layer.optional_input(2);
-  const std::optional<double> min = low ? low.number() : -kNoBound;
-  const std::optional<double> max = high ? high.number() : kNoBound;
+  const Term low = clip_bound(layer, 1, -1);
+  const Term high = clip_bound(layer, 2, 1);
+  const std::optional<double> min = low ? low.number() : std::nullopt;
+  const std::optional<double> max = high ? high.number() : std::nullopt;
   // Clamp's bounds are float32.
   if (min && max && *min <= *max && is_float(x.dtype()) && size_of(x.dtype()) <= 4) {
     return emit(ops::Clamp{static_cast<float>(*min), static_cast<float>(*max)}, {x});
@@ -162,7 +201,7 @@ std::span<const Row> arithmetic_rows() {
       {"Log", 1, lower_unary<UnaryKind::log>},
       {"Log1p", 29, lower_unary<UnaryKind::log1p>},
       {"Neg", 1, lower_unary<UnaryKind::negate>},
-      {"Not", 1, lower_unary<UnaryKind::bitwise_not>},
+      {"Not", 1, on_booleans<lower_unary<UnaryKind::bitwise_not>>},
       {"Round", 11, lower_unary<UnaryKind::round>},
       {"Sigmoid", 1, lower_unary<UnaryKind::logistic>},
       {"Sign", 9, lower_unary<UnaryKind::sign>},
@@ -174,16 +213,16 @@ std::span<const Row> arithmetic_rows() {
       {"Tanh", 1, lower_unary<UnaryKind::tanh>},
       {"HardSwish", 14, lower_unary<UnaryKind::hard_swish>},
       {"Add", 1, lower_binary<BinaryKind::add>},
-      {"And", 1, lower_binary<BinaryKind::bitwise_and>},
+      {"And", 1, on_booleans<lower_binary<BinaryKind::bitwise_and>>},
       {"BitwiseAnd", 18, lower_binary<BinaryKind::bitwise_and>},
       {"BitwiseOr", 18, lower_binary<BinaryKind::bitwise_or>},
       {"BitwiseXor", 18, lower_binary<BinaryKind::bitwise_xor>},
       {"Div", 1, lower_binary<BinaryKind::divide>},
       {"Mul", 1, lower_binary<BinaryKind::multiply>},
-      {"Or", 1, lower_binary<BinaryKind::bitwise_or>},
+      {"Or", 1, on_booleans<lower_binary<BinaryKind::bitwise_or>>},
       {"PRelu", 7, lower_binary<BinaryKind::prelu>},
       {"Sub", 1, lower_binary<BinaryKind::subtract>},
-      {"Xor", 1, lower_binary<BinaryKind::bitwise_xor>},
+      {"Xor", 1, on_booleans<lower_binary<BinaryKind::bitwise_xor>>},
       {"Equal", 1, lower_compare<CompareKind::equal>},
       {"Greater", 1, lower_compare<CompareKind::greater>},
       {"GreaterOrEqual", 12, lower_compare<CompareKind::greater_equal>},
@@ -191,7 +230,7 @@ std::span<const Row> arithmetic_rows() {
       {"LessOrEqual", 12, lower_compare<CompareKind::less_equal>},
       {"Max", 1, lower_variadic<BinaryKind::maximum>},
       {"Min", 1, lower_variadic<BinaryKind::minimum>},
-      {"Sum", 1, lower_variadic<BinaryKind::add>},
+      {"Sum", 1, lower_sum},
       {"BitCast", 26, lower_bit_cast},
       {"BitShift", 11, lower_bit_shift},
       {"Cast", 1, lower_cast},

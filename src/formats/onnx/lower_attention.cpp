@@ -7,6 +7,8 @@
 #include "formats/onnx/loop.hpp"
 #include "formats/onnx/table.hpp"
 #include "formats/onnx/terms.hpp"
+#include "ops/gather.hpp"
+#include "ops/rules.hpp"
 #include "ops/softmax.hpp"
 
 namespace pinnace::onnx {
@@ -119,11 +121,15 @@ Term lower_rotary_embedding(Layer& layer) {
   const Term x = has_merged_heads ? reshape(given, {0, 0, layer.count("num_heads"), -1}) : given;
   require_rank(x, 4, "the input");
   const Term positions = layer.optional_input(3);
+  const std::int64_t rotated = layer.integer("rotary_embedding_dim", 0);
   const auto angles = [&](std::size_t index) {
-    const Term by_token = positions ? gather(layer.input(index), positions) : layer.input(index);
+    const Term table = layer.input(index);
+    const std::int64_t depth = rotated == 0 ? x.size(3) : rotated;
+    require(depth == kUnknown || ops::may_equal(table.size(-1), depth / 2),
+            "the cache {} does not have {} angles for each position", table.shape(), depth / 2);
+    const Term by_token = positions ? emit(ops::Gather{}, {table, positions}) : table;
     return unsqueeze(by_token, {has_merged_heads ? 2 : 1});
   };
-  const std::int64_t rotated = layer.integer("rotary_embedding_dim", 0);
   const Term y = rotate_pairs(x, angles(1), angles(2),
                               rotated == 0 ? dimension(x, 3) : x.builder().list({rotated}),
                               layer.flag("interleaved"));

@@ -1,6 +1,7 @@
 // Convolutions. The graph has them channels-last, so each stands between transposes.
 #include <algorithm>
 
+#include "formats/onnx/checks.hpp"
 #include "formats/onnx/layer.hpp"
 #include "formats/onnx/table.hpp"
 #include "formats/onnx/terms.hpp"
@@ -92,6 +93,7 @@ Term lower_conv_transpose(Layer& layer) {
     y = slice(y, 1 + axis, slice(start, 0, axis, axis + 1), kEnd);
   }
   const Term bias = layer.optional_input(2);
+  if (bias) require_shape(bias, {y.size(-1)}, "the bias");
   return channels_first(bias ? y + bias : y);
 }
 
@@ -129,6 +131,7 @@ Term lower_deform_conv(Layer& layer) {
   const Term y = reshape(matrix_product(rows, columns),
                          list_of({dimension(x, 0), -1, outputs[0], outputs[1]}));
   const Term bias = widened(layer.optional_input(3));
+  if (bias) require_shape(bias, {weights.size(0)}, "the bias");
   return cast(bias ? y + along_axis(bias, 1, 4) : y, layer.input(0).dtype());
 }
 
@@ -140,6 +143,7 @@ Term lower_col2im(Layer& layer) {
   const std::int64_t rank = image.size(0);
   if (rank < 1 || rank > 4)
     fail(ErrorCode::unsupported, "it is supported on one to four spatial axes");
+  require_shape(layer.input(2), {rank}, "block_shape");
   const Ints pads = spatial_list(layer, "pads", 2 * rank, 0);
   const ops::Window window{spatial_list(layer, "strides", rank, 1),
                            spatial_list(layer, "dilations", rank, 1),

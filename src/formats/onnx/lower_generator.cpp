@@ -1,4 +1,5 @@
 // Constants, ranges and random numbers.
+#include <algorithm>
 #include <bit>
 
 #include "formats/onnx/layer.hpp"
@@ -42,7 +43,12 @@ Term lower_constant_of_shape(Layer& layer) {
 
 Term lower_range(Layer& layer) {
   layer.attribute("stash_type");  // Range computes in double, which is as wide as any.
-  return emit(ops::Range{}, layer.inputs());
+  Terms bounds = layer.inputs();
+  const auto is_float32 = [](Term bound) { return bound.dtype() == DataType::float32; };
+  if (!std::ranges::all_of(bounds, is_float32)) return emit(ops::Range{}, bounds);
+  // ONNX Runtime and ONNX's reference count the steps in double, which may find one more.
+  for (Term& bound : bounds) bound = cast(bound, DataType::float64);
+  return cast(emit(ops::Range{}, bounds), DataType::float32);
 }
 
 Term lower_eye_like(Layer& layer) {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "formats/onnx/checks.hpp"
 #include "formats/onnx/layer.hpp"
 #include "formats/onnx/table.hpp"
 #include "formats/onnx/terms.hpp"
@@ -33,6 +34,8 @@ Term unless_empty(Term x) { return x && x.shape().element_count() != 0 ? x : Ter
 Term entry_of(Term list, std::int64_t index) { return slice(list, 0, index, index + 1); }
 
 std::vector<AxisResize> resize_by_scales(Term x, const Ints& axes, Term scales) {
+  scales = checked_all(scales, less(0, scales) & equal(scales - scales, 0),
+                       "each scale must be finite and above 0");
   std::vector<AxisResize> plan;
   for (const std::int64_t axis : axes) {
     const Term scale = entry_of(scales, std::ssize(plan));
@@ -241,9 +244,12 @@ Term lower_grid_sample(Layer& layer) {
 Term lower_affine_grid(Layer& layer) {
   const Term matrices = widened(layer.input(0));
   require_rank(matrices, 3, "theta");
-  const std::int64_t rank = matrices.size(1);
+  require_rank(layer.input(1), 1, "size");
+  const std::int64_t rank =
+      matrices.size(1) == kUnknown ? layer.input(1).size(0) - 2 : matrices.size(1);
   if (rank != 2 && rank != 3)
     fail(ErrorCode::unsupported, "theta must be [n, 2, 3] or [n, 3, 4], not {}", matrices.shape());
+  require_shape(layer.input(1), {2 + rank}, "size");
   const Term sizes = slice(layer.input(1), 0, 2, 2 + rank);
   const bool aligns = layer.flag("align_corners");
   // Each point is (x, y, ..., 1), and x runs along the last axis.
@@ -257,7 +263,9 @@ Term lower_affine_grid(Layer& layer) {
   }
   const Term moved =
       matrix_product(reshape(concatenate(point, -1), {-1, rank + 1}), matrices, true);
-  return cast(reshape(moved, list_of({dimension(matrices, 0), sizes, rank})),
+  const Term grid = reshape(moved, list_of({dimension(matrices, 0), sizes, rank}));
+  return cast(checked_equal(grid, dimension(matrices, 0), entry_of(layer.input(1), 0),
+                            "theta and size differ in batch"),
               layer.input(0).dtype());
 }
 

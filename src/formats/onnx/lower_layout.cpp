@@ -108,7 +108,9 @@ Term lower_transpose(Layer& layer) {
   return transpose(x, layer.integers("perm").value_or(reversed));
 }
 
-Term lower_concat(Layer& layer) { return concatenate(layer.inputs(), layer.integer("axis")); }
+Term lower_concat(Layer& layer) {
+  return concatenate(layer.inputs(), axis_of(layer.input(0), layer.integer("axis")));
+}
 
 Term lower_tile(Layer& layer) { return emit(ops::Tile{}, {layer.input(0), layer.input(1)}); }
 

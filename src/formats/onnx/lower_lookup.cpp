@@ -1,6 +1,7 @@
 // Reading and writing by index, and finding indices.
 #include <limits>
 
+#include "formats/onnx/checks.hpp"
 #include "formats/onnx/layer.hpp"
 #include "formats/onnx/table.hpp"
 #include "formats/onnx/terms.hpp"
@@ -8,6 +9,7 @@
 #include "ops/gather.hpp"
 #include "ops/generate.hpp"
 #include "ops/non_max_suppression.hpp"
+#include "ops/rules.hpp"
 #include "ops/scatter.hpp"
 #include "ops/search.hpp"
 #include "ops/slice.hpp"
@@ -48,6 +50,9 @@ Term lower_gather_nd(Layer& layer) {
   const std::int64_t batch_axes = layer.integer("batch_dims", 0);
   require(batch_axes >= 0 && batch_axes < indices.rank(), "batch_dims cannot be {}", batch_axes);
   if (batch_axes > 0) {
+    indices =
+        checked_equal(indices, dimensions(indices, 0, batch_axes), dimensions(x, 0, batch_axes),
+                      "the indices and the data differ in batch");
     const Term each = list_of({dimensions(indices, 0, -1), 1});
     Terms columns;
     for (std::int64_t axis = 0; axis < batch_axes; ++axis) {
@@ -75,6 +80,9 @@ Term scatter_mean(Term x, Term tuples, Term updates) {
 }
 
 Term scatter_by_reduction(Layer& layer, Term x, Term tuples, Term updates) {
+  // The graph's operator would repeat a scalar.
+  require(updates.rank() > 0 || (tuples.rank() == 1 && ops::may_equal(tuples.size(0), x.rank())),
+          "the updates are a scalar, but the indices select more than one element");
   if (layer.text("reduction") == "mean") return scatter_mean(x, tuples, updates);
   const auto kind = layer.choice<ScatterKind>("reduction", {{"none", ScatterKind::replace},
                                                             {"add", ScatterKind::add},
@@ -106,10 +114,13 @@ Term lower_scatter_elements(Layer& layer) {
 
 Term lower_tensor_scatter(Layer& layer) {
   const Term cache = layer.input(0);
-  const Term update = layer.input(1);
   const std::int64_t axis = axis_of(cache, layer.integer("axis", -2));
   require(axis > 0, "the axis must not be that of the batch");
+  const Term update =
+      checked_equal(layer.input(1), dimensions(layer.input(1), 0, axis), dimensions(cache, 0, axis),
+                    "the update and the cache differ before the axis");
   const Term starts = layer.optional_input(2);
+  if (starts) require_shape(starts, {cache.size(0)}, "write_indices");
   Term places = indices_along(update, axis);
   if (starts) places = places + along_axis(starts, 0, update.rank());
   if (layer.choice<bool>("mode", {{"linear", false}, {"circular", true}})) {
@@ -164,6 +175,7 @@ Term lower_one_hot(Layer& layer) {
   const Term indices = cast(layer.input(0), DataType::int64);
   const Term depth = as_scalar(cast(layer.input(1), DataType::int64));
   const Term values = layer.input(2);
+  require_shape(values, {2}, "the values");
   const Term places =
       layer.opset() < 11 ? indices : select(less(indices, 0), indices + depth, indices);
   return emit(ops::OneHot{layer.integer("axis", -1)},
@@ -172,6 +184,7 @@ Term lower_one_hot(Layer& layer) {
 
 Term lower_non_max_suppression(Layer& layer) {
   Term boxes = layer.input(0);
+  require_shape(boxes, {kUnknown, kUnknown, 4}, "the boxes");
   if (layer.flag("center_point_box")) {
     const Term centre = slice(boxes, -1, 0, 2);
     const Term reach = slice(boxes, -1, 2, 4) / 2;

@@ -1,4 +1,5 @@
 // Normalizations. Each computes in float32 at least.
+#include "formats/onnx/checks.hpp"
 #include "formats/onnx/layer.hpp"
 #include "formats/onnx/table.hpp"
 #include "formats/onnx/terms.hpp"
@@ -24,31 +25,45 @@ Term stashed_input(Layer& layer) {
 /// Input `index`, which has a value for each channel, shaped and typed for `x`.
 Term by_channel(Layer& layer, std::size_t index, Term x) {
   const Term values = cast(layer.input(index), x.dtype());
-  return values.rank() == 1 && x.rank() > 1 ? along_axis(values, 1, x.rank()) : values;
+  require_shape(values, {x.rank() > 1 ? x.size(1) : 1}, fmt::format("input {}", index));
+  return x.rank() > 1 ? along_axis(values, 1, x.rank()) : values;
+}
+
+/// Input `index`, which broadcasts to `x`, in its type.
+Term by_element(Layer& layer, std::size_t index, Term x) {
+  const Term values = cast(layer.input(index), x.dtype());
+  require_broadcasts_to(values, x, fmt::format("input {}", index));
+  return values;
 }
 
 Term lower_batch_normalization(Layer& layer) {
   if (layer.flag("training_mode") || layer.wants(1))
     fail(ErrorCode::unsupported, "training is not supported");
   layer.attribute("momentum");
-  if (layer.opset() < 9) layer.attribute("spatial");  // The shapes of the inputs say the same.
+  const bool is_spatial = layer.opset() >= 9 || layer.flag("spatial", true);
   const Term x = widened(layer.input(0));
-  const Term gain = by_channel(layer, 1, x) /
-                    unary(ops::Unary::Kind::sqrt, by_channel(layer, 4, x) + epsilon_of(layer));
-  return cast(x * gain + (by_channel(layer, 2, x) - by_channel(layer, 3, x) * gain),
-              layer.input(0).dtype());
+  const auto given = [&](std::size_t index) {
+    // A vector is for the channels, whatever `spatial` says.
+    const bool is_by_channel = is_spatial || layer.input(index).rank() == 1;
+    return (is_by_channel ? by_channel : by_element)(layer, index, x);
+  };
+  const Term gain = given(1) / unary(ops::Unary::Kind::sqrt, given(4) + epsilon_of(layer));
+  return cast(x * gain + (given(2) - given(3) * gain), layer.input(0).dtype());
 }
 
 Term lower_instance_normalization(Layer& layer) {
   const Term x = widened(layer.input(0));
+  require(x.rank() >= 3, "the input must be [batch, channels, spatial...], not {}", x.shape());
   const Term y = normalize(NormKind::standard, x, axis_range(2, x.rank()), epsilon_of(layer));
   return cast(y * by_channel(layer, 1, x) + by_channel(layer, 2, x), layer.input(0).dtype());
 }
 
 Term lower_group_normalization(Layer& layer) {
   const Term x = stashed_input(layer);
-  Term y = normalize(NormKind::standard, reshape(x, {0, layer.count("num_groups"), -1}), {2},
-                     epsilon_of(layer));
+  const std::int64_t groups = layer.count("num_groups");
+  const Term whole = checked(x, equal(modulo(dimension(x, 1), groups), 0),
+                             "num_groups does not divide the number of channels");
+  Term y = normalize(NormKind::standard, reshape(whole, {0, groups, -1}), {2}, epsilon_of(layer));
   // Before opset 21 there is a gain and a bias for each group, and not for each channel.
   if (layer.opset() >= 21) y = reshape(y, shape_of(x));
   y = y * by_channel(layer, 1, y) + by_channel(layer, 2, y);
@@ -72,17 +87,14 @@ Term lower_layer_normalization(Layer& layer) {
     layer.set_output(2, cast(unary(ops::Unary::Kind::rsqrt, variance + epsilon_of(layer)), stash));
   }
   const Term y =
-      normalize(NormKind::standard, x, axes, epsilon_of(layer)) * cast(layer.input(1), x.dtype());
-  const Term bias = cast(layer.optional_input(2), x.dtype());
-  return cast(bias ? y + bias : y, layer.input(0).dtype());
+      normalize(NormKind::standard, x, axes, epsilon_of(layer)) * by_element(layer, 1, x);
+  return cast(layer.optional_input(2) ? y + by_element(layer, 2, x) : y, layer.input(0).dtype());
 }
 
 Term lower_rms_normalization(Layer& layer) {
   const Term x = stashed_input(layer);
-  const Term gain = layer.input(1);
-  return cast(
-      normalize(NormKind::rms, x, trailing_axes(layer), epsilon_of(layer)) * cast(gain, x.dtype()),
-      gain.dtype());
+  const Term y = normalize(NormKind::rms, x, trailing_axes(layer), epsilon_of(layer));
+  return cast(y * by_element(layer, 1, x), layer.input(1).dtype());
 }
 
 Term lower_lp_normalization(Layer& layer) {

@@ -1,6 +1,7 @@
 // Pooling, and undoing it.
 #include <algorithm>
 
+#include "formats/onnx/checks.hpp"
 #include "formats/onnx/layer.hpp"
 #include "formats/onnx/table.hpp"
 #include "formats/onnx/terms.hpp"
@@ -140,6 +141,7 @@ Term lower_max_unpool(Layer& layer) {
                      builder.list(read_pool_kernel(layer, x)) - builder.list(window.pads_before) -
                      builder.list(window.pads_after);
   const Term asked = layer.optional_input(2);
+  if (asked) require_shape(asked, {x.rank()}, "output_shape");
   const Term shape = asked ? asked : list_of({dimensions(x, 0, 2), sizes});
   const Term zeros = filled(product(shape), x.dtype(), 0);
   return reshape(emit(ops::ScatterNd{}, {zeros, unsqueeze(layer.input(1), {-1}), x}), shape);

@@ -1,4 +1,5 @@
 // Matrix products.
+#include "formats/onnx/checks.hpp"
 #include "formats/onnx/einsum.hpp"
 #include "formats/onnx/layer.hpp"
 #include "formats/onnx/products.hpp"
@@ -37,7 +38,12 @@ Term lower_gemm(Layer& layer) {
   const Term y = with_vectors_as_matrices(widened(a), widened(b), [&](Term left, Term right) {
     return multiply_matrices(left, right, transposes_b);
   });
-  return cast(adds ? scaled(y, alpha) + scaled(widened(addend), beta) : scaled(y, alpha), dtype);
+  if (!adds) return cast(scaled(y, alpha), dtype);
+  require_broadcasts_to(addend, y, "C");
+  // Integers are truncated once, at the end.
+  const bool is_fractional = is_integer(dtype) && (alpha != 1 || beta != 1);
+  const auto real = [&](Term x) { return is_fractional ? cast(x, DataType::float64) : widened(x); };
+  return cast(scaled(real(y), alpha) + scaled(real(addend), beta), dtype);
 }
 
 Term lower_grouped_mat_mul(Layer& layer) {

@@ -1,7 +1,9 @@
 // RNN, GRU and LSTM. The usual forms are one node, and the others a loop over the steps.
 #include <algorithm>
+#include <cctype>
 #include <functional>
 
+#include "formats/onnx/checks.hpp"
 #include "formats/onnx/layer.hpp"
 #include "formats/onnx/loop.hpp"
 #include "formats/onnx/scaling.hpp"
@@ -11,6 +13,7 @@
 #include "ops/gru.hpp"
 #include "ops/lstm.hpp"
 #include "ops/rnn.hpp"
+#include "ops/rules.hpp"
 
 namespace pinnace::onnx {
 namespace {
@@ -38,6 +41,17 @@ struct CellCurve {
   }
 };
 
+/// ONNX Runtime takes the name of a function in either case.
+std::string_view standard_spelling(std::string_view given) {
+  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+  for (const std::string_view name :
+       {"Sigmoid", "Tanh", "Relu", "Affine", "LeakyRelu", "ThresholdedRelu", "ScaledTanh",
+        "HardSigmoid", "Elu", "Softsign", "Softplus"}) {
+    if (std::ranges::equal(name, given, {}, lower, lower)) return name;
+  }
+  return given;
+}
+
 /// Each function takes the next of the alphas and betas only if it has one.
 std::vector<CellCurve> read_curves(Layer& layer, const std::vector<std::string_view>& usual,
                                    std::int64_t directions) {
@@ -63,7 +77,7 @@ std::vector<CellCurve> read_curves(Layer& layer, const std::vector<std::string_v
   };
   std::vector<CellCurve> curves(count);
   for (std::size_t i = 0; i < count; ++i) {
-    curves[i].name = given.empty() ? usual[i % usual.size()] : given[i];
+    curves[i].name = given.empty() ? usual[i % usual.size()] : standard_spelling(given[i]);
     const Defaults* found = std::ranges::find(kDefaults, curves[i].name, &Defaults::name);
     if (found == std::end(kDefaults)) continue;
     curves[i].alpha = take(alphas, found->alpha);
@@ -113,7 +127,7 @@ using CellStep = FunctionRef<Terms(Term of_x, const Terms& states)>;
 Terms loop_over_steps(const Direction& d, CellStep step) {
   const Term of_x = matrix_product(d.x, d.weights, true) + d.bias;
   const Term steps = as_scalar(dimension(d.x, 0));
-  const Term lengths = d.lengths ? unsqueeze(cast(d.lengths, DataType::int64), {1}) : Term{};
+  const Term lengths = d.lengths ? unsqueeze(d.lengths, {1}) : Term{};
   Terms results = add_loop(d.x.builder(), steps, {}, d.states,
                            [&](Builder& /*body*/, Term index, const Terms& states) {
                              const Term time = d.is_reverse ? steps - 1 - index : index;
@@ -191,6 +205,7 @@ Terms run_lstm(Layer& layer, const Direction& d) {
 struct CellForm {
   std::vector<std::string_view> curves;
   std::size_t states;
+  std::int64_t gates;
   Terms (*run)(Layer&, const Direction&);
   bool has_quantized_weights = false;
 };
@@ -205,6 +220,44 @@ Term read_weights(Layer& layer, const CellForm& form, std::size_t input, std::in
   return move_axis(dequantize(own(input), {own(scale), own(scale + 1), 1}), 0, 1);
 }
 
+/// Each direction and each gate takes a slice of these, which would hide what is left over.
+void check_stacks(Layer& layer, const CellForm& form, std::int64_t directions,
+                  bool is_batch_first) {
+  const auto check = [&](std::size_t index, const Shape& shape, std::string_view name) {
+    if (const Term given = layer.optional_input(index)) require_shape(given, shape, name);
+  };
+  const Term x = layer.input(0);
+  require_rank(x, 3, "the input");
+  require_rank(layer.input(2), 3, "the recurrent weights");
+  const std::int64_t batch = x.size(is_batch_first ? 0 : 1);
+  const std::int64_t units = layer.input(2).size(form.has_quantized_weights ? 1 : 2);
+  ops::require_setting(units, kUnknown, "hidden_size");
+  const auto stack = [&](std::int64_t count) { return units == kUnknown ? units : count * units; };
+  const auto matrices = [&](std::int64_t depth) {
+    return form.has_quantized_weights ? Shape{directions, depth, stack(form.gates)}
+                                      : Shape{directions, stack(form.gates), depth};
+  };
+  check(1, matrices(x.size(2)), "the weights");
+  check(2, matrices(units), "the recurrent weights");
+  check(3, {directions, stack(2 * form.gates)}, "the biases");
+  check(4, {batch}, "sequence_lens");
+  const Shape state =
+      is_batch_first ? Shape{batch, directions, units} : Shape{directions, batch, units};
+  for (std::size_t i = 0; i < form.states; ++i) check(5 + i, state, "an initial state");
+  if (form.states == 2) check(7, {directions, stack(3)}, "the peepholes");
+}
+
+/// None, if each sequence of `x` [steps, batch, in] is known to be whole.
+Term read_lengths(Layer& layer, Term x) {
+  const Term lengths = cast(layer.optional_input(4), DataType::int64);
+  if (!lengths) return {};
+  const std::optional<Ints> known = lengths.integers();
+  const auto is_whole = [&](std::int64_t length) { return length >= 0 && length == x.size(0); };
+  if (known && std::ranges::all_of(*known, is_whole)) return {};
+  return checked_all(lengths, at_most(0, lengths) & at_most(lengths, dimension(x, 0)),
+                     "an entry of sequence_lens is negative, or past the number of steps");
+}
+
 /// All but the curves and the order of the steps.
 Direction read_direction(Layer& layer, const CellForm& form, std::int64_t index,
                          bool is_batch_first) {
@@ -213,9 +266,6 @@ Direction read_direction(Layer& layer, const CellForm& form, std::int64_t index,
     return all ? pick(all, axis, index) : Term{};
   };
   const Term x = widened(layer.input(0));
-  require_rank(x, 3, "the input");
-  require_rank(layer.input(1), 3, "the weights");
-  require_rank(layer.input(2), 3, "the recurrent weights");
   Direction d{.x = is_batch_first ? move_axis(x, 0, 1) : x,
               .weights = read_weights(layer, form, 1, index),
               .recurrent = read_weights(layer, form, 2, index)};
@@ -227,10 +277,7 @@ Direction read_direction(Layer& layer, const CellForm& form, std::int64_t index,
   const Term biases = layer.optional_input(3) ? own(3) : filled(2 * sums, x.dtype(), 0);
   d.bias = slice(biases, 0, 0, sums);
   d.recurrent_bias = slice(biases, 0, sums, kEnd);
-  d.lengths = layer.optional_input(4);
-  const auto is_whole = [&](std::int64_t length) { return length == d.x.size(0); };
-  if (d.lengths && d.lengths.integers() && std::ranges::all_of(*d.lengths.integers(), is_whole))
-    d.lengths = {};
+  d.lengths = read_lengths(layer, d.x);
   for (std::size_t i = 0; i < form.states; ++i) {
     const Term given = own(5 + i, is_batch_first ? 1 : 0);
     d.states.push_back(given ? given : filled(list_of({dimension(d.x, 1), d.units}), x.dtype(), 0));
@@ -245,9 +292,7 @@ Term lower_recurrence(Layer& layer, const CellForm& form) {
       "direction", {{"forward", {false}}, {"reverse", {true}}, {"bidirectional", {false, true}}});
   const std::vector<CellCurve> curves = read_curves(layer, form.curves, std::ssize(reversals));
   const bool is_batch_first = layer.flag("layout");
-  const std::int64_t stacked = layer.input(1).size(0);
-  require(stacked == kUnknown || stacked == std::ssize(reversals),
-          "there are weights for {} directions, and not {}", stacked, reversals.size());
+  check_stacks(layer, form, std::ssize(reversals), is_batch_first);
 
   std::vector<Terms> parts(1 + form.states);
   for (std::size_t index = 0; index < reversals.size(); ++index) {
@@ -265,16 +310,18 @@ Term lower_recurrence(Layer& layer, const CellForm& form) {
   return {};
 }
 
-Term lower_rnn(Layer& layer) { return lower_recurrence(layer, {{"Tanh"}, 1, run_rnn}); }
+Term lower_rnn(Layer& layer) { return lower_recurrence(layer, {{"Tanh"}, 1, 1, run_rnn}); }
 
-Term lower_gru(Layer& layer) { return lower_recurrence(layer, {{"Sigmoid", "Tanh"}, 1, run_gru}); }
+Term lower_gru(Layer& layer) {
+  return lower_recurrence(layer, {{"Sigmoid", "Tanh"}, 1, 3, run_gru});
+}
 
 Term lower_lstm(Layer& layer) {
-  return lower_recurrence(layer, {{"Sigmoid", "Tanh", "Tanh"}, 2, run_lstm});
+  return lower_recurrence(layer, {{"Sigmoid", "Tanh", "Tanh"}, 2, 4, run_lstm});
 }
 
 Term lower_dynamic_quantize_lstm(Layer& layer) {
-  return lower_recurrence(layer, {{"Sigmoid", "Tanh", "Tanh"}, 2, run_lstm, true});
+  return lower_recurrence(layer, {{"Sigmoid", "Tanh", "Tanh"}, 2, 4, run_lstm, true});
 }
 
 }  // namespace

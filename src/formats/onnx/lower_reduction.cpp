@@ -57,7 +57,7 @@ Term sum_of_magnitudes(const Reducer& over, Term x) {
 }
 
 Term sum_of_squares(const Reducer& over, Term x) {
-  return over(ReduceKind::sum, unary(ops::Unary::Kind::square, x));
+  return over(ReduceKind::sum, is_float(x.dtype()) ? unary(ops::Unary::Kind::square, x) : x * x);
 }
 
 Term euclidean_length(const Reducer& over, Term x) {
@@ -75,9 +75,11 @@ Term log_sum_exp(const Reducer& over, Term x) {
   return log_of_sum(over, unary(ops::Unary::Kind::exp, x - shift)) + over(ReduceKind::max, shift);
 }
 
-template <Term (*formula)(const Reducer&, Term)>
+/// `is_whole` says that the formula makes integers of integers. A double would round int64.
+template <Term (*formula)(const Reducer&, Term), bool is_whole = false>
 Term lower_reduce_formula(Layer& layer) {
   const Term x = layer.input(0);
+  if (is_whole && x.dtype() == DataType::int64) return formula(Reducer(layer, 18), x);
   const Term real = is_float(x.dtype()) ? widened(x) : cast(x, DataType::float64);
   return cast(formula(Reducer(layer, 18), real), x.dtype());
 }
@@ -125,6 +127,7 @@ Term log_softmax_along(Term x, std::int64_t axis) {
 }
 
 Term hardmax_along(Term x, std::int64_t axis) {
+  if (x.size(axis) == 0) return x;
   const Term best = unsqueeze(emit(ops::ArgReduce{Extreme::max, axis}, {x}), {axis});
   return cast(equal(best, indices_along(x, axis)), x.dtype());
 }
@@ -150,7 +153,7 @@ std::span<const Row> reduction_rows() {
       {"Hardmax", 1, lower_softmax_family<hardmax_along>},
       {"LogCumSumExp", 29, lower_log_cum_sum_exp},
       {"LogSoftmax", 1, lower_softmax_family<log_softmax_along>},
-      {"ReduceL1", 1, lower_reduce_formula<sum_of_magnitudes>},
+      {"ReduceL1", 1, lower_reduce_formula<sum_of_magnitudes, true>},
       {"ReduceL2", 1, lower_reduce_formula<euclidean_length>},
       {"ReduceLogSum", 1, lower_reduce_formula<log_of_sum>},
       {"ReduceLogSumExp", 1, lower_reduce_formula<log_sum_exp>},
@@ -159,7 +162,7 @@ std::span<const Row> reduction_rows() {
       {"ReduceMin", 1, lower_reduce<ReduceKind::min>},
       {"ReduceProd", 1, lower_reduce<ReduceKind::product>},
       {"ReduceSum", 1, lower_reduce<ReduceKind::sum>},
-      {"ReduceSumSquare", 1, lower_reduce_formula<sum_of_squares>},
+      {"ReduceSumSquare", 1, lower_reduce_formula<sum_of_squares, true>},
       {"Softmax", 1, lower_softmax_family<softmax_along>},
       {"TopK", 1, lower_top_k},
   };

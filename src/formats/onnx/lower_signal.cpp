@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "formats/onnx/axes.hpp"
+#include "formats/onnx/checks.hpp"
 #include "formats/onnx/layer.hpp"
 #include "formats/onnx/table.hpp"
 #include "formats/onnx/terms.hpp"
@@ -46,19 +47,27 @@ Term transform_back(Term x, Term length, bool is_one_sided) {
   return slice(emit(inverse, {fit_length(half * counts, -2, length)}), -1, 0, 1);
 }
 
+/// An optional input that is a length, as a list of one.
+Term positive_input(Layer& layer, std::size_t index, std::string_view name) {
+  if (!layer.optional_input(index)) return {};
+  const Term length = list_of({layer.input(index)});
+  return checked(length, less(0, length), fmt::format("{} must be above 0", name));
+}
+
 /// `x` is [..., n, 1 or 2].
 Term dft_of_last_axis(Layer& layer, Term x) {
   const bool is_inverse = layer.flag("inverse");
   const bool is_one_sided = layer.flag("onesided");
-  const Term given = layer.optional_input(1);
+  const Term given = positive_input(layer, 1, "dft_length");
   const Term size = dimension(x, -2);
-  const Term length = given ? list_of({given}) : is_inverse && is_one_sided ? 2 * (size - 1) : size;
+  const Term length = given ? given : is_inverse && is_one_sided ? 2 * (size - 1) : size;
   return (is_inverse ? transform_back : transform)(x, length, is_one_sided);
 }
 
 Term lower_dft(Layer& layer) {
   const Term x = layer.input(0);
-  require(x.rank() >= 2 && x.size(-1) <= 2, "the input must be [..., 1 or 2], not {}", x.shape());
+  require(x.rank() >= 2 && x.size(-1) != 0 && x.size(-1) <= 2,
+          "the input must be [..., 1 or 2], not {}", x.shape());
   Term axis =
       layer.opset() < 20 ? x.builder().list({layer.integer("axis", 1)}) : layer.optional_input(2);
   axis = axis ? list_of({axis}) : x.builder().list({-2});
@@ -78,12 +87,16 @@ Term lower_stft(Layer& layer) {
   Term signal = layer.input(0);
   if (signal.rank() == 2) signal = unsqueeze(signal, {2});  // As PyTorch writes a real one.
   require_rank(signal, 3, "the signal");
-  const Term step = list_of({layer.input(1)});
+  require(signal.size(2) != 0 && signal.size(2) <= 2, "the signal must be [..., 1 or 2], not {}",
+          signal.shape());
+  const Term step = positive_input(layer, 1, "frame_step");
+  require(static_cast<bool>(step), "frame_step is missing");
   const Term window = layer.optional_input(2);
-  const Term given = layer.optional_input(3);
-  const Term length = given    ? list_of({given})
-                      : window ? dimension(window, 0)
-                               : dimension(signal, 1);
+  const Term given = positive_input(layer, 3, "frame_length");
+  const Term length = given ? given : window ? dimension(window, 0) : dimension(signal, 1);
+  if (window && given) {
+    signal = checked_equal(signal, shape_of(window), given, "the window is not of frame_length");
+  }
   const Term starts = iota((dimension(signal, 1) - length) / step + 1) * step;
   const Term frames = gather(signal, unsqueeze(starts, {1}) + iota(length), 1);
   return transform(window ? frames * unsqueeze(window, {1}) : frames, length,

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "formats/onnx/axes.hpp"
+#include "formats/onnx/checks.hpp"
 #include "formats/onnx/layer.hpp"
 #include "formats/onnx/table.hpp"
 #include "formats/onnx/terms.hpp"
@@ -26,6 +27,7 @@ Term lower_slice(Layer& layer) {
   if (!axes)
     axes =
         x.builder().list(axis_range(0, std::min(known_length(starts, "the starts"), x.rank() + 1)));
+  require_shape(flatten(starts), flatten(axes).shape(), "the starts");
   Term steps = layer.opset() < 10 ? Term{} : layer.optional_input(4);
   const std::optional<Ints> fixed_steps = steps ? steps.integers() : Ints{};
 
@@ -46,12 +48,12 @@ Term lower_slice(Layer& layer) {
        steps ? spread_over_axes(steps, axes, x.rank(), 1) : Term{}});
 }
 
-/// The sizes of `count` parts, of which the last may be smaller from opset 18 on.
+/// The sizes of `count` parts, of which the last may be smaller if `num_outputs` asks for them.
 Term equal_parts(Layer& layer, Term size, std::int64_t count) {
-  require(layer.integer("num_outputs", count) == count, "num_outputs is not the {} that it has",
-          count);
-  const Term each = layer.opset() < 18 ? size / count : (size + (count - 1)) / count;
-  if (layer.opset() < 18) return broadcast(each, size.builder().list({count}));
+  const std::optional<std::int64_t> asked = layer.optional_integer("num_outputs");
+  require(!asked || asked == count, "num_outputs is not the {} that it has", count);
+  if (!asked || layer.opset() < 18) return broadcast(size / count, size.builder().list({count}));
+  const Term each = (size + (count - 1)) / count;
   const Term before = iota(size.builder().list({count})) * each;
   return minimum(each, maximum(size - before, 0));
 }
@@ -112,7 +114,11 @@ Term pad(Term x, Term pads, PadMode mode, Term value) {
   const std::optional<Ints> known = pads.integers();
   const bool may_crop = !known || std::ranges::min(*known) < 0;
   const Term signed_pads = pads;
-  if (may_crop) pads = maximum(pads, 0);
+  if (may_crop) {
+    const Term sizes = shape_of(x) + slice(pads, 0, 0, x.rank()) + slice(pads, 0, x.rank(), kEnd);
+    x = checked_all(x, at_most(0, sizes), "the pads leave an axis with a negative size");
+    pads = maximum(pads, 0);
+  }
   const Term by_axis = transpose(reshape(pads, {2, x.rank()}), {1, 0});
   if (mode == PadMode::constant) {
     const Term padded = emit(ops::Pad{}, {x, by_axis, value});
@@ -159,6 +165,7 @@ Term lower_pad(Layer& layer) {
 Term lower_center_crop_pad(Layer& layer) {
   const Term x = layer.input(0);
   const Term axes = x.builder().list(layer.integers("axes").value_or(axis_range(0, x.rank())));
+  require_shape(layer.input(1), axes.shape(), "the target");
   const Term growth = cast(layer.input(1), DataType::int64) - gather(shape_of(x), axes);
   const Term before = growth / 2;
   return pad(x, pads_for_all_axes(before, growth - before, axes, x.rank()), PadMode::constant, {});

@@ -104,6 +104,7 @@ Terms Scope::lower(const Block& block) {
     const std::string_view name =
         !node.name.empty() || node.outputs.empty() ? node.name : node.outputs[0];
     builder_.origin = name;
+    const std::size_t first_own_value = builder_.graph().values.size();
     import_.budget.charge(sizeof(Layer) + name.size() +
                           node.attributes.size() * sizeof(Attributes));
     with_context([&] { return fmt::format("{} '{}'", node.op_type, name); },
@@ -115,6 +116,14 @@ Terms Scope::lower(const Block& block) {
                    results = layer.finish(function != nullptr ? call_function(layer, *function)
                                                               : lowering(layer));
                  });
+    for (const std::string_view output : node.outputs) {
+      const auto found = names_.find(output);
+      const Term term = found == names_.end() ? Term() : found->second.term;
+      // A node that passes on its input does not rename that.
+      if (term && &term.builder() == &builder_ && term.id() >= first_own_value) {
+        builder_.name(term, output);
+      }
+    }
   }
   builder_.origin = outer_origin;
   if (results) return *results;
