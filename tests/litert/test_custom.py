@@ -1,6 +1,5 @@
 """Custom operators in .tflite files, and the examples that supply one."""
 
-import os
 import re
 import subprocess
 import sys
@@ -9,7 +8,7 @@ import numpy as np
 import pinnace
 import pytest
 from ai_edge_litert import schema_py_generated as schema
-from support.command import PINNACE, ROOT, SHARED, error_of, needs_shared
+from support.command import PINNACE, ROOT, SHARED, error_of, needs_shared, python_environment
 
 from .net import Net
 from .registry import all_cases
@@ -123,6 +122,5 @@ def test_the_command_names_each_one_of_a_real_model(name):
 def test_the_example_supplies_one(command, tmp_path):
     path = tmp_path / "atan.tflite"
     path.write_bytes(negated_atan().serialize())
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    printed = subprocess.check_output([*command, path], env=environment, text=True)
+    printed = subprocess.check_output([*command, path], env=python_environment(), text=True)
     assert [float(line) for line in printed.split()] == [0.7854, 0, -0.7854]

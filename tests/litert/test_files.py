@@ -117,3 +117,18 @@ def test_every_builtin_has_a_case_or_is_refused_by_its_name():
         pinnace.Model.from_bytes(net.serialize())
     listed = set(str(refusal.value).split("not supported: ")[1].split(". ")[0].split(", "))
     assert listed == set(names) - {case.operator for case in all_cases()}
+
+
+@pytest.mark.parametrize(
+    ("code", "stored"), [(9, [1, 2, 3]), (17, [0x21, 3])], ids=["int8", "int4"]
+)
+def test_a_buffer_may_be_padded_with_zeros_alone(code, stored):
+    net = Net.seeded(0)
+    weights = net.constant(np.int8(stored + [0] * 5), (0.5, 0))
+    net.table(weights).shape, net.table(weights).type = [3], code
+    real = net.apply("DEQUANTIZE", [weights], like=("float32", None))
+    net.output(net.apply("ADD", [net.input("float32", [3]), real]))
+    assert_matches_litert(net)
+    net.model.buffers[-1].data = np.uint8(stored + [7] * 5)
+    with pytest.raises(pinnace.Error, match=f"{len(stored)} bytes"):
+        pinnace.Model.from_bytes(net.serialize())

@@ -1,4 +1,4 @@
-pinnace_add_schema(tflite)
+pinnace_add_schema(tflite --reflect-types)
 
 target_link_libraries(pinnace_objects PRIVATE pinnace_tflite_schema)
 target_sources(pinnace_objects PRIVATE
@@ -34,6 +34,7 @@ target_sources(pinnace_objects PRIVATE
   lowerings.cpp
   metadata.cpp
   moving.cpp
+  newer_options.cpp
   recurrent.cpp
   sparse.cpp
   subgraph.cpp

@@ -27,6 +27,9 @@ class File {
 
   Bytes custom_options(const schema::Operator& op) const;
 
+  /// One more than the id of the last field that a table has. Its type may be unknown to us.
+  std::size_t field_count(const void* table);
+
   /// Those that the graphs imported so far have declared.
   Variables& variables() { return variables_; }
 

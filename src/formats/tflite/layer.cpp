@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "formats/tflite/custom.hpp"
+#include "formats/tflite/newer_options.hpp"
 #include "formats/tflite/table.hpp"
 #include "formats/tflite/tensors.hpp"
 #include "graph/specialize.hpp"
@@ -59,6 +60,7 @@ void lower_operator(Subgraph& subgraph, const schema::Operator& op, std::size_t 
   };
   with_context(describe, [&] {
     code = &table_at(subgraph.file().model().operator_codes(), op.opcode_index(), "operator code");
+    refuse_newer_options(subgraph.file(), op);
     Layer layer(subgraph, op, index);
     const Lowering lower = is_left_to_caller(*code) ? lower_custom : find_lowering(*code);
     lower(layer);
@@ -139,11 +141,16 @@ Quantization Layer::stored_output_quantization() const {
   return stored_quantization(subgraph_.file(), subgraph_.tensor(output_tensor(0)));
 }
 
+bool Layer::has_options() const {
+  return source_.builtin_options_type() != schema::BuiltinOptions::NONE &&
+         source_.builtin_options() != nullptr;
+}
+
 const void* Layer::options_of_type(schema::BuiltinOptions type) const {
   // A vtable of no fields, and then a table that points back to it.
   alignas(4) static constexpr std::array<std::uint8_t, 8> kEmptyTable{4, 0, 4, 0, 4, 0, 0, 0};
+  if (!has_options()) return &kEmptyTable[4];
   const schema::BuiltinOptions given = source_.builtin_options_type();
-  if (given == schema::BuiltinOptions::NONE || !source_.builtin_options()) return &kEmptyTable[4];
   require(given == type, "its options are {}, not {}",
           name_or_number(schema::EnumNameBuiltinOptions, given),
           schema::EnumNameBuiltinOptions(type));

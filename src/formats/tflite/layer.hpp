@@ -49,6 +49,9 @@ class Layer {
   Quantization stored_input_quantization(std::size_t index) const;
   Quantization stored_output_quantization() const;
 
+  /// With no table of options, TFLite takes each as 0, even one whose default is true.
+  bool has_options() const;
+
   /// The operator's options, with their defaults if it has none.
   template <class Options>
   const Options& options() const {

@@ -52,7 +52,7 @@ void output_activated(Layer& layer, ValueId y) {
 
 template <class Options>
 void lower_sum(Layer& layer, ops::Binary::Kind kind) {
-  const bool may_shift = layer.options<Options>().pot_scale_int16();
+  const bool may_shift = layer.has_options() && layer.options<Options>().pot_scale_int16();
   const ValueId y = may_shift ? sum_by_shifting(layer, kind) : kNoValue;
   output_activated<Options>(layer, y != kNoValue ? y : combine(layer, kind));
 }

@@ -35,11 +35,14 @@ Ints read_per_axis(const flatbuffers::Vector<std::int32_t>& values, std::string_
 /// RESHAPE has had its shape in the output tensor alone, then in an option, then in an input.
 ValueId new_shape(Layer& layer) {
   const ValueId operand = layer.optional_input(1);
-  if (operand != kNoValue && layer.shape(operand).rank() == 1) return operand;
+  const bool is_list = operand != kNoValue && layer.shape(operand).rank() == 1;
+  // TFLite prefers the option to a list of any other type.
+  if (is_list && layer.type(operand).dtype == DataType::int32) return operand;
   if (const auto* option = layer.options<schema::ReshapeOptions>().new_shape()) {
     const Ints sizes = read_per_axis(*option, "new_shape");
     return layer.integers(sizes == Ints{0} ? Ints{} : sizes);  // [0] once stood for a scalar.
   }
+  if (is_list) return operand;
   const Shape declared = layer.declared_output().shape;
   return layer.integers({declared.begin(), declared.end()});
 }

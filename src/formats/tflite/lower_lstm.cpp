@@ -223,8 +223,9 @@ void lower_sequence_lstm(Layer& layer) {
 void lower_bidirectional_lstm(Layer& layer) {
   const auto& options = layer.options<schema::BidirectionalSequenceLSTMOptions>();
   const bool has_weights = layer.optional_input(kForwardInputs.auxiliary_weights + 1) != kNoValue;
+  const bool time_major = layer.has_options() && options.time_major();
   lower_both_ways(layer, 39, has_weights, options.merge_outputs(), [&](const Feed& feed) {
-    return add_lstm(layer, lstm_of(options, {options.time_major(), feed.reverse}),
+    return add_lstm(layer, lstm_of(options, {time_major, feed.reverse}),
                     feed.reverse ? kBackwardInputs : kForwardInputs, feed);
   });
 }

@@ -51,6 +51,15 @@ std::size_t packed_bits(schema::TensorType type) {
   return type == schema::TensorType::INT4 || type == schema::TensorType::UINT4 ? 4 : 0;
 }
 
+/// `data` less any zeros that pad it past `size`. Other excess means that the shape is wrong.
+Bytes without_padding(const Bytes& data, std::size_t size) {
+  constexpr std::size_t kWidestAlignment = 64;
+  if (data.size() <= size || data.size() - size >= kWidestAlignment) return data;
+  const auto is_zero = [](std::byte byte) { return byte == std::byte{0}; };
+  const bool is_padded = std::ranges::all_of(data.span().subspan(size), is_zero);
+  return is_padded ? data.share(data.span().first(size)) : data;
+}
+
 /// A byte for each element. The first is in the lowest bits, and rows are not padded.
 Bytes unpack_elements(File& file, const Bytes& packed, std::size_t bits, const TensorType& type) {
   const std::size_t count = byte_size(type);
@@ -176,7 +185,8 @@ Bytes constant_data(File& file, const schema::Tensor& tensor, const TensorType& 
     if (tensor.sparsity()) {
       fail(ErrorCode::unsupported, "a sparse tensor of {} bits is not supported", bits);
     }
-    return unpack_elements(file, data, bits, type);
+    const std::size_t size = divide_up(byte_size(type), 8 / bits);
+    return unpack_elements(file, without_padding(data, size), bits, type);
   }
   if (tensor.sparsity()) return expand_sparse(file, *tensor.sparsity(), type, data.span());
 
@@ -185,7 +195,7 @@ Bytes constant_data(File& file, const schema::Tensor& tensor, const TensorType& 
   if (reinterpret_cast<std::uintptr_t>(data.data()) % size_of(type.dtype) != 0) {
     file.charge(data.size());  // The graph makes an aligned copy.
   }
-  return data;
+  return without_padding(data, byte_size(type));
 }
 
 Bytes initial_state(File& file, const schema::Tensor& tensor, const TensorType& type) {
