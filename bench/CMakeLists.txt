@@ -1,4 +1,4 @@
-add_executable(pinnace_peak peak.cpp)
+add_executable(pinnace_peak peak.cpp ../cli/profile/peak.cpp)
 
 # For arm_instructions.py, which emulates Arm on this machine.
 if(NOT CMAKE_CROSSCOMPILING)

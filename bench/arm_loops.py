@@ -55,6 +55,10 @@ class Loop:
         return [each for each in self.instructions if each.split()[0] in MULTIPLY_ADDS]
 
     @property
+    def returns(self) -> bool:
+        return self.instructions[-1].startswith("ret")
+
+    @property
     def spills(self) -> int:
         """Loads and stores on the stack."""
         return sum("[sp" in each or "[x29" in each for each in self.instructions)
@@ -113,7 +117,11 @@ def stretches_of(function: str) -> Iterator[list[str]]:
 
 def busiest(name: str, function: str) -> Loop:
     loops = [Loop(name, stretch) for stretch in stretches_of(function)]
-    return max(loops, key=lambda loop: (len(loop.multiplies), len(loop.instructions)))
+    # An epilogue may multiply as often as the loop before it, but runs once and returns.
+    return max(
+        loops,
+        key=lambda loop: (len(loop.multiplies), not loop.returns, len(loop.instructions)),
+    )
 
 
 def matches_of(kernel: Kernel, build: Path) -> list[tuple[re.Match[str], str]]:

@@ -1,24 +1,18 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "data_set.hpp"
+#include "photo_input.hpp"
 #include "pinnace/program.hpp"
 
 namespace pinnace::cli {
-
-/// Turns a pixel from 0 to 255 into (pixel - mean) / deviation. Each list has no value, one for all
-/// channels, or one for each.
-struct Normalization {
-  std::vector<double> mean;
-  std::vector<double> deviation;
-
-  bool empty() const { return mean.empty() && deviation.empty(); }
-};
 
 struct Arguments;
 
@@ -36,16 +30,25 @@ struct Arguments {
   CompileOptions compile;                 ///< It has a registry if the command takes backends.
   std::vector<std::string> plugin_dirs;
   bool json = false;
+  bool dot = false;
 
   std::vector<std::string> inputs;  ///< Each is [NAME=]FILE.
-  Normalization normalization;
+  Preprocessing preprocessing;
 
   std::optional<std::string> output_dir;
   std::optional<std::string> labels;
   std::size_t top = 0;  ///< 0 if the flag is not given.
 
   std::size_t runs = 50;
-  bool time_nodes = false;
+  std::optional<std::string> html;
+
+  std::optional<std::string> trace;
+  std::vector<std::string> counters;  ///< Each is an id or a category.
+  std::size_t period_us = 10'000;
+
+  DataSource data;  ///< What `accuracy` scores.
+  std::optional<std::string> scores_output;
+  std::optional<std::int64_t> label_offset;
 
   std::string converted;  ///< The file that `convert` writes.
 

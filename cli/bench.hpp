@@ -1,20 +1,8 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
-#include <vector>
-
-#include "pinnace/runner.hpp"
 
 namespace pinnace::cli {
-
-/// One step of the model over all the runs.
-struct StepReport {
-  NodeTiming node;
-  double median_ms = 0;
-  double share = 0;  ///< Of the sum of all steps' medians.
-  double gmacs_per_second = 0;
-};
 
 /// What `pinnace bench` measured.
 struct BenchReport {
@@ -25,7 +13,6 @@ struct BenchReport {
   double load_ms = 0;
   double first_run_ms = 0;
   double peak_rss_mb = 0;
-  std::optional<std::vector<StepReport>> steps;
 };
 
 }  // namespace pinnace::cli

@@ -1,14 +1,11 @@
 #include "conform.hpp"
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
 #include <filesystem>
-#include <fstream>
 #include <map>
 
 #include "commands.hpp"
-#include "npy.hpp"
+#include "saved_case.hpp"
 #include "text.hpp"
 
 namespace pinnace::cli {
@@ -37,39 +34,12 @@ std::string case_folder(const ConformanceFailure& failure) {
   return name;
 }
 
-/// Writes STEM_0.npy, STEM_1.npy, ... and removes those of an earlier case that have higher
-/// numbers.
-void save_arrays(const std::filesystem::path& folder, std::string_view stem,
-                 const std::vector<Tensor>& tensors) {
-  const auto path = [&](std::size_t i) { return folder / fmt::format("{}_{}.npy", stem, i); };
-  for (std::size_t i = 0; i < tensors.size(); ++i) {
-    const std::span<const std::byte> bytes = tensors[i].bytes();
-    std::ofstream file(path(i), std::ios::binary);
-    file << npy_header(tensors[i].dtype(), tensors[i].shape())
-         << std::string_view(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-    file.close();
-    if (!file) fail("{}: {}", path(i).string(), std::strerror(errno));
-  }
-  for (std::size_t i = tensors.size(); std::filesystem::is_regular_file(path(i)); ++i) {
-    std::filesystem::remove(path(i));
-  }
-}
-
-void save_case(const std::filesystem::path& folder, const ConformanceFailure& failure) {
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) fail("{}: {}", folder.string(), error.message());
-  failure.model.save(folder / "model.pinnace");
-  save_arrays(folder, "input", failure.inputs);
-  save_arrays(folder, "expected", failure.expected);
-}
-
 /// Says where the cases are, or why they could not be saved. The table is printed either way.
 std::string save_cases(const std::filesystem::path& directory,
                        const std::vector<ConformanceFailure>& failures) {
   try {
     for (const ConformanceFailure& failure : failures) {
-      save_case(directory / case_folder(failure), failure);
+      save_case(directory / case_folder(failure), failure.model, failure.inputs, failure.expected);
     }
     return fmt::format("saved {} in {}", failures.size(), directory.string());
   } catch (const std::runtime_error& error) {

@@ -1,10 +1,10 @@
 #include "commands.hpp"
-#include "pinnace/model.hpp"
+#include "load.hpp"
 
 namespace pinnace::cli {
 
 std::string convert_model(const Arguments& arguments) {
-  Model::load(arguments.model).save(arguments.converted);
+  choose_model(Model::load(arguments.model), arguments).save(arguments.converted);
   return "";
 }
 

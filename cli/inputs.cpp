@@ -6,15 +6,11 @@
 #include <random>
 
 #include "elements.hpp"
-#include "files.hpp"
-#include "npy.hpp"
-#include "photo_input.hpp"
+#include "input_file.hpp"
 #include "text.hpp"
 
 namespace pinnace::cli {
 namespace {
-
-constexpr std::size_t kInputLimitMib = 2048;
 
 using Paths = std::vector<std::optional<std::string>>;
 
@@ -82,6 +78,18 @@ Tensor random_input(const TensorInfo& input) {
       {dtype, input.default_shape, is_byte ? Quantization{} : input.type.quantization}, reals);
 }
 
+/// A batch of 1 is what most people mean, but not a picture of 1 pixel or a sound of 1 sample.
+void warn_of_made_up_sizes(const TensorInfo& input) {
+  for (std::size_t axis = 1; axis < input.default_shape.rank(); ++axis) {
+    if (input.type.shape[axis] != kUnknown || input.default_shape[axis] != 1) continue;
+    report("warning",
+           fmt::format("input '{}' is {}, and is made up as {}; --input-shape or "
+                       "--input sets its size",
+                       input.name, to_string(input.type), to_string(input.default_shape)));
+    return;
+  }
+}
+
 }  // namespace
 
 std::vector<Tensor> read_inputs(const Model& model, const Arguments& arguments, Missing missing) {
@@ -89,11 +97,9 @@ std::vector<Tensor> read_inputs(const Model& model, const Arguments& arguments, 
   const Paths paths = bind(inputs, arguments.inputs);
   bool saw_photo = false;
   const auto read = [&](const std::string& path, const TensorInfo& input) {
-    const std::string bytes = read_file(path, kInputLimitMib);
-    if (is_npy(bytes)) return parse_npy(bytes, input.type);
-    if (!is_photo(bytes)) fail("the file is not a .npy array, nor a JPEG, PNG or BMP photo");
-    saw_photo = true;
-    return photo_input(Photo(bytes), input, arguments.normalization);
+    const InputFile file = read_input_file(path, input.type);
+    saw_photo |= std::holds_alternative<Photo>(file);
+    return to_input(file, input, arguments.preprocessing);
   };
 
   std::vector<Tensor> tensors;
@@ -102,14 +108,13 @@ std::vector<Tensor> read_inputs(const Model& model, const Arguments& arguments, 
       tensors.push_back(with_context(fmt::format("{} (input '{}')", *paths[i], inputs[i].name),
                                      [&] { return read(*paths[i], inputs[i]); }));
     } else if (missing == Missing::make_up) {
+      warn_of_made_up_sizes(inputs[i]);
       tensors.push_back(random_input(inputs[i]));
     } else {
       fail("no --input for '{}': {}", inputs[i].name, describe(inputs));
     }
   }
-  if (!arguments.normalization.empty() && !saw_photo) {
-    fail("--mean and --std apply to photos, and no input is one");
-  }
+  if (!saw_photo) refuse_without_photos(arguments.preprocessing);
   return tensors;
 }
 

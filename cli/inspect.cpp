@@ -1,4 +1,5 @@
 #include "commands.hpp"
+#include "dot.hpp"
 #include "json.hpp"
 #include "load.hpp"
 #include "text.hpp"
@@ -87,6 +88,7 @@ std::string inspect_model(const Arguments& arguments) {
   const Model file = Model::load(arguments.model);
   const Program program = compile_model(file, arguments);
   if (arguments.json) return inspect_json(program, file.signatures());
+  if (arguments.dot) return program_dot(program);
 
   return tensors_section("Inputs", program.model().inputs()) +
          tensors_section("Outputs", program.model().outputs()) +

@@ -1,5 +1,8 @@
 #include "json.hpp"
 
+#include <algorithm>
+#include <array>
+#include <limits>
 #include <nlohmann/json.hpp>
 
 #include "conform.hpp"
@@ -51,15 +54,63 @@ Json node_json(const NodePlacement& node) {
           {"refusals", list(node.refusals, refusal_json)}};
 }
 
-Json step_json(const StepReport& step) {
-  return {{"name", step.node.name},
-          {"op", step.node.op},
-          {"backend", step.node.backend},
-          {"kernel", step.node.kernel},
-          {"median_ms", step.median_ms},
-          {"share", step.share},
-          {"multiply_adds", step.node.multiply_adds},
-          {"gmacs_per_second", step.gmacs_per_second}};
+Json with_cost(Json object, const Cost& cost) {
+  const std::optional<double> of_peak = cost.share_of_peak();
+  object.update({{"median_ms", cost.median_ms},
+                 {"share", cost.share},
+                 {"multiply_adds", cost.multiply_adds},
+                 {"bytes", cost.bytes},
+                 {"gmacs_per_second", cost.gmacs_per_second()},
+                 {"share_of_peak", of_peak ? Json(*of_peak) : Json()}});
+  return object;
+}
+
+Json block_json(const ArenaBlock& block) {
+  return {{"tensor", block.tensor},
+          {"offset", block.offset},
+          {"bytes", block.bytes},
+          {"last_step", block.last_step}};
+}
+
+Json step_json(const StepCost& each) {
+  const NodeTiming& step = each.step;
+  return with_cost({{"name", step.name},
+                    {"layers", step.layers},
+                    {"op", step.op},
+                    {"backend", step.backend},
+                    {"kernel", step.kernel},
+                    {"multiplies_bytes", step.multiplies_bytes},
+                    {"threads", step.threads},
+                    {"sources", step.sources},
+                    {"arena", list(step.arena, block_json)}},
+                   each.cost);
+}
+
+Json operator_json(const OperatorCost& each) {
+  return with_cost(
+      {{"op", each.op}, {"backend", each.backend}, {"kernel", each.kernel}, {"steps", each.steps}},
+      each.cost);
+}
+
+Json roofs_json(const Roofs& roofs) {
+  const auto rate = [](const std::optional<Peak>& peak) {
+    return peak ? Json(peak->gmacs_per_second) : Json();
+  };
+  return {{"isa", roofs.peaks.isa},
+          {"fp32_gmacs_per_second", rate(roofs.peaks.fp32)},
+          {"int8_gmacs_per_second", rate(roofs.peaks.int8)},
+          {"cache_gb_per_second", roofs.cache_gb_per_second},
+          {"memory_gb_per_second", roofs.memory_gb_per_second}};
+}
+
+Json counter_json(const CounterInfo& counter) {
+  return {{"id", counter.id()},
+          {"category", counter.category},
+          {"name", counter.name},
+          {"unit", counter.unit},
+          {"description", counter.description},
+          {"is_cumulative", counter.is_cumulative},
+          {"cores", counter.cores}};
 }
 
 Json backend_json(const BackendInfo& backend) {
@@ -93,7 +144,82 @@ Json failure_json(const testkit::ConformanceFailure& failure) {
           {"message", failure.message}};
 }
 
+Json top_json(const AccuracyTally& tally, std::size_t k) {
+  const auto [low, high] = tally.interval(k);
+  return {{"k", k},
+          {"hits", tally.hits(k)},
+          {"accuracy", tally.accuracy(k)},
+          {"low", low},
+          {"high", high}};
+}
+
+Json classes_json(const AccuracyReport& report) {
+  const auto firsts = report.evaluation.tally.per_class();
+  const auto tops = report.evaluation.tally.per_class(report.top);
+  Json classes = Json::array();
+  for (std::size_t i = 0; i < firsts.size(); ++i) {
+    classes.push_back({{"label", report.names[i]},
+                       {"samples", firsts[i].samples},
+                       {"hits", firsts[i].hits},
+                       {"top_k_hits", tops[i].hits},
+                       {"predictions", firsts[i].predictions}});
+  }
+  return classes;
+}
+
+Json confusion_json(const AccuracyTally::Confusion& confusion) {
+  return {
+      {"truth", confusion.truth}, {"predicted", confusion.predicted}, {"count", confusion.count}};
+}
+
+Json skipped_json(const SkippedSample& skipped) {
+  return {{"file", skipped.file}, {"reason", skipped.reason}};
+}
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+/// JSON has no infinity.
+Json magnitude_json(std::optional<double> magnitude) {
+  return magnitude ? Json(std::min(*magnitude, std::numeric_limits<double>::max())) : Json();
+}
+
+Json compared_node_json(const NodePlacement& node, const compare::NodeReport& report) {
+  Json object = node_json(node);
+  object.update({{"not_compared", or_null(report.not_compared)},
+                 {"strays", report.strays},
+                 {"error_alone", magnitude_json(report.error_alone)},
+                 {"error_in_model", magnitude_json(report.error_in_model)},
+                 {"has_nan", report.has_nan},
+                 {"largest", magnitude_json(report.largest)},
+                 {"overflows_float16", report.overflows_float16()}});
+  return object;
+}
+
+Json fault_json(const compare::Fault& fault) {
+  constexpr std::array kKinds{"node", "fusion", "model", "passes"};
+  return {{"kind", kKinds.at(static_cast<std::size_t>(fault.kind))},
+          {"nodes", fault.nodes},
+          {"message", fault.message}};
+}
+
 }  // namespace
+
+std::string accuracy_json(const AccuracyReport& report) {
+  const AccuracyTally& tally = report.evaluation.tally;
+  Json tops = Json::array();
+  for (std::size_t k = 1; k <= report.top; ++k) tops.push_back(top_json(tally, k));
+  return dump({{"samples", tally.samples()},
+               {"nan_samples", tally.nan_samples()},
+               {"skipped", tally.skipped()},
+               {"excluded", report.excluded},
+               {"top", tops},
+               {"classes", classes_json(report)},
+               {"confusions", list(tally.confusions(), confusion_json)},
+               {"skipped_files", list(report.evaluation.skipped, skipped_json)}});
+}
 
 std::string backends_json(const std::vector<BackendInfo>& backends,
                           const std::vector<SkippedFile>& skipped) {
@@ -114,13 +240,41 @@ std::string bench_json(const BenchReport& report) {
                 {"load_ms", report.load_ms},
                 {"first_run_ms", report.first_run_ms},
                 {"peak_rss_mb", report.peak_rss_mb}};
-  if (report.steps) document["nodes"] = list(*report.steps, step_json);
   return dump(document);
+}
+
+std::string compare_json(const compare::Comparison& comparison) {
+  Json nodes = Json::array();
+  for (std::size_t i = 0; i < comparison.nodes.size(); ++i) {
+    nodes.push_back(compared_node_json(comparison.placed[i], comparison.nodes[i]));
+  }
+  return dump({{"nodes", nodes},
+               {"output_errors", list(comparison.output_errors, magnitude_json)},
+               {"chains", comparison.chains_compared},
+               {"runs", comparison.runs},
+               {"faults", list(comparison.faults, fault_json)},
+               {"replay", or_null(comparison.replay)}});
 }
 
 std::string conform_json(const testkit::ConformanceReport& report) {
   return dump(
       {{"rows", list(report.rows, row_json)}, {"failures", list(report.failures, failure_json)}});
+}
+
+std::string counters_json(const std::vector<CounterInfo>& counters) {
+  return dump(list(counters, counter_json));
+}
+
+std::string profile_json(const ProfileReport& report) {
+  return dump({{"model", report.model},
+               {"runs", report.runs},
+               {"median_ms", report.median_ms},
+               {"steps_ms", report.steps_ms},
+               {"arena_bytes", report.arena_bytes},
+               {"roofs", report.roofs ? roofs_json(*report.roofs) : Json()},
+               {"operators", list(report.operators, operator_json)},
+               {"nodes", list(report.steps, step_json)},
+               {"refused", list(report.refused, node_json)}});
 }
 
 std::string inspect_json(const Program& program, const std::vector<std::string>& signatures) {

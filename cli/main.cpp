@@ -7,6 +7,7 @@
 
 #include "arguments.hpp"
 #include "text.hpp"
+#include "tracing.hpp"
 
 namespace pinnace::cli {
 namespace {
@@ -21,7 +22,7 @@ void print(std::string_view text) {
 
 void carry_out(const Arguments& arguments) {
   try {
-    print(arguments.command != nullptr ? arguments.command(arguments) : arguments.help);
+    print(arguments.command != nullptr ? call_traced(arguments) : arguments.help);
   } catch (const FailedWithOutput& failure) {
     print(failure.output);
     throw;

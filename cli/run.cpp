@@ -48,10 +48,9 @@ std::string summarize(std::size_t index, const TensorInfo& info, const Tensor& t
   return fmt::format("{}, ...]\n  {}\n", text, statistics(values));
 }
 
-std::optional<Labels> own_labels(const Model& model) {
+std::optional<Labels> first_labels(const Model& model) {
   for (const TensorInfo& output : model.outputs()) {
-    if (!output.metadata.labels.empty())
-      return Labels{"the model's labels", output.metadata.labels};
+    if (auto labels = own_labels(output)) return labels;
   }
   return std::nullopt;
 }
@@ -63,7 +62,7 @@ std::string describe_outputs(const Program& program, const std::vector<Tensor>& 
                                 arguments.top == 0 ? kResultsNamed : arguments.top);
   };
   if (arguments.labels) return by_name(read_labels(*arguments.labels));
-  const std::optional<Labels> own = own_labels(program.model());
+  const std::optional<Labels> own = first_labels(program.model());
   if (arguments.top != 0) {
     if (!own) fail("--top needs --labels, as the model has no labels of its own");
     return by_name(*own);

@@ -50,6 +50,10 @@ target_compile_definitions(pinnace_fmt INTERFACE
   "FMT_BEGIN_NAMESPACE=namespace fmt { inline namespace in_pinnace {" "FMT_END_NAMESPACE=}}"
   FMT_DEPRECATED_HEAVY_CORE) # From 12.2, <fmt/core.h> declares fmt::format only with this.
 
+pinnace_use(nlohmann_json 3.11 HEADERS include
+  URL https://github.com/nlohmann/json/archive/v3.11.3.tar.gz
+  SHA256 0d8ef5af7f9794e3263480193c491549b2ba6cc74bb018906202ada498a79406)
+
 # protozero has no CMake package.
 find_path(PINNACE_PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp)
 if(PINNACE_PROTOZERO_INCLUDE_DIR)
@@ -65,9 +69,6 @@ if(PINNACE_BUILD_CLI)
   pinnace_use(CLI11 2.1 HEADERS include
     URL https://github.com/CLIUtils/CLI11/archive/refs/tags/v2.4.1.tar.gz
     SHA256 73b7ec52261ce8fe980a29df6b4ceb66243bb0b779451dbd3d014cfec9fdbb58)
-  pinnace_use(nlohmann_json 3.11 HEADERS include
-    URL https://github.com/nlohmann/json/archive/v3.11.3.tar.gz
-    SHA256 0d8ef5af7f9794e3263480193c491549b2ba6cc74bb018906202ada498a79406)
 endif()
 
 if(PINNACE_BUILD_CLI OR PINNACE_BUILD_EXAMPLES)

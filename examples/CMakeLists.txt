@@ -15,3 +15,11 @@ endforeach()
 add_subdirectory(backend)
 target_compile_options(sample_backend PRIVATE -Wno-unused-parameter)
 set_target_properties(sample_backend PROPERTIES UNITY_BUILD OFF) # So that its .clang-tidy applies.
+
+if(PINNACE_BUILD_ARMNN)
+  add_library(Armnn::Armnn ALIAS pinnace_armnn)
+  add_subdirectory(armnn_backends)
+  target_compile_options(adder_backend PRIVATE -O0)
+  target_compile_options(fuser_backend PRIVATE -O0)
+  set_target_properties(adder_backend fuser_backend PROPERTIES UNITY_BUILD OFF) # As above.
+endif()

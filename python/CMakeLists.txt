@@ -5,6 +5,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(pinnace_python STABLE_ABI NOMINSIZE NB_DOMAIN pinnace NB_SUPPRESS_WARNINGS
+  src/accuracy.cpp
   src/buffer.cpp
   src/builder.cpp
   src/custom.cpp
@@ -14,9 +15,11 @@ nanobind_add_module(pinnace_python STABLE_ABI NOMINSIZE NB_DOMAIN pinnace NB_SUP
   src/model.cpp
   src/module.cpp
   src/ports.cpp
+  src/profiling.cpp
   src/program.cpp
   src/runner.cpp
   src/types.cpp
+  src/watcher.cpp
 )
 target_link_libraries(pinnace_python PRIVATE Pinnace::pinnace_static)
 # Another copy of the library in the process must not stand in for this one.
@@ -37,9 +40,17 @@ list(REMOVE_ITEM entries __pycache__)
 foreach(entry ${entries})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/pinnace/${entry} ${package}/${entry} SYMBOLIC)
 endforeach()
+if(TARGET pinnace_delegate)
+  get_target_property(folder pinnace_delegate LIBRARY_OUTPUT_DIRECTORY)
+  set(delegate libpinnace_delegate.so)
+  file(CREATE_LINK ${folder}/${delegate} ${package}/${delegate} SYMBOLIC)
+endif()
 
 # The wheel's contents. An install for C and C++ leaves them out.
 install(TARGETS pinnace_python LIBRARY DESTINATION pinnace COMPONENT python EXCLUDE_FROM_ALL)
+if(TARGET pinnace_delegate)
+  install(TARGETS pinnace_delegate LIBRARY DESTINATION pinnace COMPONENT python EXCLUDE_FROM_ALL)
+endif()
 if(SKBUILD AND TARGET pinnace_cli)
   install(TARGETS pinnace_cli
     RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python EXCLUDE_FROM_ALL)

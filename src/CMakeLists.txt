@@ -25,11 +25,14 @@ target_include_directories(pinnace_plugin INTERFACE $<BUILD_INTERFACE:${PROJECT_
 
 # In the order of the layers: each may include only those before it.
 add_subdirectory(base)
+add_subdirectory(tracing)
 add_subdirectory(graph)
 add_subdirectory(ops)
+add_subdirectory(accuracy)
 add_subdirectory(passes)
 add_subdirectory(formats/tflite)
 add_subdirectory(formats/onnx)
+add_subdirectory(formats/armnn)
 add_subdirectory(formats/native)
 add_subdirectory(model)
 add_subdirectory(memory)

@@ -7,7 +7,10 @@ from pathlib import Path
 PUBLIC = "include"
 KERNELS = "src/backends/cpu/kernels"
 C_API = "src/c_api"
-CLIENTS = ("cli", "examples", "python", "testkit")
+COMMON = "cli/common"
+ARMNN = "adapters/armnn"
+ARMNN_TOOLS = "adapters/armnn/tools"
+CLIENTS = ("adapters", "cli", "examples", "python", "testkit")
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)')
 
 
@@ -16,6 +19,8 @@ def allowed_includes(root: Path) -> dict[str, set[str]]:
     listing = (root / "src/CMakeLists.txt").read_text()
     layers = [f"src/{name}" for name in re.findall(r"^add_subdirectory\((.+)\)", listing, re.M)]
     allowed = {PUBLIC: set(), KERNELS: {PUBLIC, "src/base"}} | {name: {PUBLIC} for name in CLIENTS}
+    allowed |= {COMMON: {PUBLIC}, "cli": {PUBLIC, COMMON}}
+    allowed |= {ARMNN: {PUBLIC}, ARMNN_TOOLS: {PUBLIC, COMMON, ARMNN}}
     for position, layer in enumerate(layers):
         allowed[layer] = {PUBLIC, *layers[:position]}
         if layer.startswith("src/backends/"):
@@ -29,9 +34,12 @@ def allowed_includes(root: Path) -> dict[str, set[str]]:
 
 def project_includes(root: Path, source: Path) -> Iterator[tuple[int, Path]]:
     """The line and the file of each #include that names a file of the project."""
+    # That adapter has folders of the same names as the core's, and the compiler finds its own.
+    own = [root / ARMNN] if source.is_relative_to(root / ARMNN) else []
+    folders = (source.parent, *own, root / "src", root / PUBLIC, root / COMMON)
     for number, line in enumerate(source.read_text().splitlines(), 1):
         if match := INCLUDE.match(line):
-            places = (folder / match[1] for folder in (source.parent, root / "src", root / PUBLIC))
+            places = (folder / match[1] for folder in folders)
             if found := next(filter(Path.is_file, places), None):
                 yield number, found.resolve()
 

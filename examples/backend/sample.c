@@ -19,6 +19,8 @@ typedef struct Sample {
   const pn_allocator* allocator;
   Block* idle;  // What was released, kept for the program's other runners.
   bool fuses;
+  const pn_profiler* profiler;
+  bool is_profiling;
 } Sample;
 
 static pn_status allocate(void* self, size_t size, void** buffer, const pn_message* why) {
@@ -87,7 +89,8 @@ static pn_status create(void* context, const pn_backend_settings* settings, pn_i
   }
   Sample* sample = malloc(sizeof *sample);
   if (!sample) return pn_fail(why, PN_OUT_OF_MEMORY, "out of memory");
-  *sample = (Sample){settings->allocator, NULL, strcmp(fuse, "yes") == 0};
+  *sample =
+      (Sample){settings->allocator, NULL, strcmp(fuse, "yes") == 0, settings->profiler, false};
   instance->self = sample;
   instance->description = "float32 addition, as an example";
   instance->memory = &memory;
@@ -103,6 +106,18 @@ static void destroy(void* self) {
     free(block);
   }
   free(sample);
+}
+
+// ---- Profiling ----
+
+static double additions;  // The library makes one call at a time, so this needs no lock.
+
+static void read_counter(void* context, size_t index, double* values) { values[0] = additions; }
+
+static void notify(void* self, pn_event event) {
+  Sample* sample = self;
+  if (event == PN_EVENT_PROFILING_BEGINS) sample->is_profiling = true;
+  if (event == PN_EVENT_PROFILING_ENDS) sample->is_profiling = false;
 }
 
 // ---- Nodes ----
@@ -172,13 +187,22 @@ static void run_chain(const pn_call* call, size_t first, size_t last) {
       so_far = nodes[i]->outputs[0];
     }
   }
+  additions += (double)(size * (last + 1 - first));
 }
 
 static pn_status run(void* self, const pn_call* call, const pn_message* why) {
+  const Sample* sample = self;
+  const pn_profiler* profiler = sample->profiler;
   size_t first = 0;
   for (size_t last = 0; last < call->graph->node_count; ++last) {
     if (is_fused(self, call->graph, last)) continue;
+    const uint64_t start = sample->is_profiling ? profiler->now() : 0;
     run_chain(call, first, last);
+    if (sample->is_profiling) {
+      const pn_timed_event event = {"chain", start, profiler->now(),
+                                    call->graph->nodes[last]->name};
+      profiler->add_event(profiler->context, &event);
+    }
     first = last + 1;
   }
   return PN_OK;
@@ -187,6 +211,11 @@ static pn_status run(void* self, const pn_call* call, const pn_message* why) {
 const pn_backend* pn_backend_entry(uint32_t abi_major, uint32_t abi_minor) {
   static const char* const options[] = {"fuse", NULL};
   static const char* const capabilities[] = {"fuses_additions", NULL};
+  static const pn_counter counter = {.name = "additions",
+                                     .unit = "elements",
+                                     .description = "Sums that have been computed",
+                                     .is_cumulative = 1};
+  static const pn_counter* const counters[] = {&counter, NULL};
   static const pn_backend backend = {.abi_major = 1,
                                      .abi_minor = 0,
                                      .name = "sample",
@@ -198,6 +227,9 @@ const pn_backend* pn_backend_entry(uint32_t abi_major, uint32_t abi_minor) {
                                      .supports = supports,
                                      .plan = plan,
                                      .release_plan = release_plan,
-                                     .run = run};
+                                     .run = run,
+                                     .notify = notify,
+                                     .counters = counters,
+                                     .read_counter = read_counter};
   return &backend;
 }

@@ -170,6 +170,36 @@ typedef struct pn_memory {
   pn_status (*wait)(void* self, const pn_message* why);
 } pn_memory;
 
+// ---- Profiling ----
+
+/// Some work of a plugin's, for the timeline. Those of one track must nest or lie apart.
+typedef struct pn_timed_event {
+  const char* name;
+  uint64_t start;  ///< By the clock of pn_profiler::now.
+  uint64_t end;
+  const char* layer;  ///< Optional. The name of the node that it belongs to.
+  const char* track;  ///< A part of the device, such as "DMA", or NULL for the calling thread.
+} pn_timed_event;
+
+/// Any thread may call these at any time.
+typedef struct pn_profiler {
+  void* context;
+  uint64_t (*now)(void);  ///< Nanoseconds of CLOCK_MONOTONIC.
+
+  /// Copies the event, or does nothing if profiling is off.
+  void (*add_event)(void* context, const pn_timed_event* event);
+} pn_profiler;
+
+/// A number that a plugin keeps for all its instances together. Its id is "category/name".
+typedef struct pn_counter {
+  const char* category;  ///< It has no '/'. NULL stands for the plugin's name.
+  const char* name;
+  const char* unit;
+  const char* description;
+  uint32_t is_cumulative;  ///< Unless this is 0, it is a total so far and not a level.
+  uint32_t cores;          ///< It has a value for each. With 0 it has a single one.
+} pn_counter;
+
 // ---- Backends ----
 
 typedef struct pn_option {
@@ -191,6 +221,8 @@ typedef struct pn_backend_settings {
 
   /// Unless this is 0, it is only to compile and save, and must not need its device.
   uint32_t offline;
+
+  const pn_profiler* profiler;  ///< It lasts until `destroy`.
 } pn_backend_settings;
 
 /// What `create` fills in. All of it is optional, and lasts until `destroy`.
@@ -230,7 +262,11 @@ enum {
   PN_EVENT_LOADED = 1,      ///< The program has been compiled.
   PN_EVENT_RUN_BEGINS = 2,  ///< A run of the whole program
   PN_EVENT_RUN_ENDED = 3,   ///< Also one that failed
-  PN_EVENT_UNLOADING = 4    ///< The program's plans and partitions are about to be released.
+  PN_EVENT_UNLOADING = 4,   ///< The program's plans and partitions are about to be released.
+
+  /// Profiling has been switched on, or is on as the instance is made.
+  PN_EVENT_PROFILING_BEGINS = 5,
+  PN_EVENT_PROFILING_ENDS = 6  ///< Events that are added before `notify` returns are still kept.
 };
 
 enum {
@@ -286,6 +322,16 @@ typedef struct pn_backend {
   pn_status (*run)(void* self, const pn_call* call, const pn_message* why);
 
   void (*notify)(void* self, pn_event event);
+
+  const pn_counter* const* counters;  ///< Ends with NULL.
+
+  /// Writes the values of `counters[index]`. It is needed if there are any.
+  void (*read_counter)(void* context, size_t index, double* values);
+
+  /// Says that the counters whose entries are not 0 are now read in each period, or with a period
+  /// of 0 that none is. A failure refuses that, and leaves the earlier selection as it was.
+  pn_status (*select_counters)(void* context, const uint8_t* selected, uint64_t period_ns,
+                               const pn_message* why);
 } pn_backend;
 
 /// The one symbol of a plugin. It is told the library's version of the ABI, so that one file can

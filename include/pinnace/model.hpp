@@ -37,23 +37,30 @@ struct TensorInfo {
   TensorMetadata metadata;
 };
 
+/// A form in which a model can be written.
+enum class FileFormat {
+  pinnace,
+  armnn,  ///< Arm NN's, in the oldest form that holds the model, so that old releases open it.
+  armnn_newest,  ///< Arm NN's, as its last releases write it: weights are inputs of their layers.
+};
+
 /// A validated network. It is immutable, and copies share it.
 class PINNACE_API Model {
  public:
-  /// Loads a `.tflite`, `.onnx` or `.pinnace` file, whatever its name. It is mapped, with any
-  /// external data beside it, so it must not change while the model is in use; `save` may replace
-  /// it.
+  /// Loads a `.tflite`, `.onnx`, `.armnn` or `.pinnace` file, whatever its name. It is mapped, with
+  /// any external data beside it, so it must not change while the model is in use; `save` may
+  /// replace it.
   static Model load(const std::filesystem::path& path);
 
   /// Loads a model from a copy of `bytes`.
   static Model from_bytes(std::span<const std::byte> bytes);
 
-  /// Writes the model in the format that the path's extension names, which must be `.pinnace`. A
+  /// Writes the model in the format that the path's extension names: `.pinnace` or `.armnn`. A
   /// failure leaves an old file as it was. The model of a signature becomes the file's main one.
   void save(const std::filesystem::path& path) const;
 
-  /// The bytes that `save` writes to a `.pinnace` file.
-  std::vector<std::byte> to_bytes() const;
+  /// The bytes of such a file.
+  std::vector<std::byte> to_bytes(FileFormat format = FileFormat::pinnace) const;
 
   const std::vector<TensorInfo>& inputs() const noexcept;
   const std::vector<TensorInfo>& outputs() const noexcept;

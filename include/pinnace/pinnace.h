@@ -146,8 +146,8 @@ typedef struct pn_load_options {
 } pn_load_options;
 #define PN_LOAD_OPTIONS_INIT {sizeof(pn_load_options)}
 
-/// Loads a `.tflite`, `.onnx` or `.pinnace` file. It is mapped, so it must not change until the
-/// model and everything made from it are released; pn_model_save() may replace it.
+/// Loads a `.tflite`, `.onnx`, `.armnn` or `.pinnace` file. It is mapped, so it must not change
+/// until the model and everything made from it are released; pn_model_save() may replace it.
 PN_API pn_status pn_model_load(const char* path, const pn_load_options* options, pn_model** model);
 
 /// Loads a model from a copy of `size` bytes.
@@ -156,7 +156,7 @@ PN_API pn_status pn_model_from_bytes(const void* data, size_t size, const pn_loa
 
 PN_API void pn_model_release(pn_model* model);
 
-/// Writes the model to a path that ends in `.pinnace`. A failure leaves an old file as it was.
+/// Writes the model as `.pinnace` or `.armnn`, by its path. A failure leaves an old file as it was.
 PN_API pn_status pn_model_save(const pn_model* model, const char* path);
 
 /// Writes the bytes of a `.pinnace` file to `buffer`, and their number to `size`. If they do not
@@ -284,6 +284,32 @@ typedef struct pn_custom_operator {
 } pn_custom_operator;
 #define PN_CUSTOM_OPERATOR_INIT {sizeof(pn_custom_operator), 0, 0, 0, 0}
 
+// ---- Watching tensors ----
+
+/// A tensor that a run has reached. It, and all that it leads to, last only for the watcher's call.
+typedef struct pn_watched_tensor {
+  size_t struct_size;          ///< Set by the library.
+  const pn_tensor_info* info;  ///< Every dimension is known.
+  const void* data;            ///< The aligned elements.
+  const char* node_name;       ///< The layers that it came from. Empty for an input of its graph.
+  size_t graph;                ///< 0, or the number of a body. A name is unique within a graph.
+} pn_watched_tensor;
+
+/// Sees each tensor as it is made, on the thread that runs the model. Runners that share a program
+/// may call it at the same time. A backend cannot fuse across a tensor that is watched.
+typedef struct pn_watcher {
+  size_t struct_size;
+
+  /// A status other than PN_OK fails the run.
+  pn_status (*see)(const pn_watched_tensor* tensor, void* context);
+  void* context;  ///< May be NULL. It must last until the program and its runners are released.
+
+  /// The names of the tensors to see. With a count of 0, it sees all but the constants.
+  const char* const* tensors;
+  size_t tensor_count;
+} pn_watcher;
+#define PN_WATCHER_INIT {sizeof(pn_watcher), 0, 0, 0, 0}
+
 // ---- Programs ----
 
 /// A model placed on backends and compiled.
@@ -347,9 +373,11 @@ typedef struct pn_compile_options {
 
   /// May be NULL. Its context must last until the program and its runners are released.
   const pn_allocator* allocator;
+
+  const pn_watcher* watcher;  ///< May be NULL.
 } pn_compile_options;
 #define PN_COMPILE_OPTIONS_INIT \
-  {sizeof(pn_compile_options), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0}
+  {sizeof(pn_compile_options), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0}
 
 PN_API pn_status pn_compile(const pn_model* model, const pn_compile_options* options,
                             pn_program** program);
@@ -449,6 +477,22 @@ PN_API pn_status pn_runner_release_memory(pn_runner* runner);
 
 /// Takes back what was released, which the next run would otherwise do.
 PN_API pn_status pn_runner_acquire_memory(pn_runner* runner);
+
+// ---- Profiling ----
+
+/// A timeline of all that the library does in this process. docs/profiling.md describes it.
+typedef struct pn_trace pn_trace;
+
+/// Switches profiling on, and streams the events to a file or a pipe as Chrome's trace JSON.
+PN_API pn_status pn_trace_start(const char* path, pn_trace** trace);
+
+/// Samples these counters into the trace in each period, in place of any others. 0 ends that.
+PN_API pn_status pn_trace_sample(pn_trace* trace, const char* const* counter_ids, size_t count,
+                                 uint64_t period_us);
+
+/// Ends the trace, and fails if it could not be written. Releasing it ends it too.
+PN_API pn_status pn_trace_stop(pn_trace* trace);
+PN_API void pn_trace_release(pn_trace* trace);
 
 #ifdef __cplusplus
 }

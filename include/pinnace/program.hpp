@@ -15,6 +15,7 @@
 #include "pinnace/custom_operator.hpp"
 #include "pinnace/export.hpp"
 #include "pinnace/model.hpp"
+#include "pinnace/watch.hpp"
 
 namespace pinnace {
 
@@ -54,12 +55,38 @@ struct CompileOptions {
 
   /// Supplies the tensor memory of the program and its runners, from any thread that calls them.
   std::shared_ptr<std::pmr::memory_resource> allocator;
+
+  /// Sees the tensors that runs make. A backend cannot fuse across a tensor that is watched.
+  Watcher watcher;
+
+  /// The names of the tensors that `watcher` sees, in whichever graphs have them. With none it sees
+  /// all but the constants. A name that no graph has after optimization is an error.
+  std::vector<std::string> watched_tensors;
 };
 
 /// Why a backend does not run a node.
 struct Refusal {
   std::string backend;
   std::string reason;
+};
+
+/// A tensor in one of a program's graphs.
+struct GraphTensor {
+  std::string name;                      ///< Unique within its graph, and never empty.
+  TensorType type;                       ///< Its shape may have unknown dimensions.
+  std::shared_ptr<const void> constant;  ///< The elements of a constant. Null for any other tensor.
+};
+
+/// A program's main graph, or a body of one of its nodes.
+struct GraphInfo {
+  /// The position in Program::placement of the node that runs it. The main graph has none.
+  std::optional<std::size_t> node;
+
+  /// Which of that node's bodies it is. An If has its branch for true first, a While its condition.
+  std::size_t body = 0;
+
+  std::vector<GraphTensor> inputs;
+  std::vector<GraphTensor> outputs;
 };
 
 /// Where a node runs.
@@ -72,6 +99,10 @@ struct NodePlacement {
 
   /// For each of the node's results, its position among the model's outputs, if it is one.
   std::vector<std::optional<std::size_t>> model_outputs;
+
+  std::size_t graph = 0;                           ///< Its graph's position in Program::graphs.
+  std::vector<std::optional<GraphTensor>> inputs;  ///< An optional input may be omitted.
+  std::vector<GraphTensor> outputs;
 };
 
 /// How a tensor gets from one backend to another.
@@ -105,6 +136,10 @@ class PINNACE_API Program {
   /// The nodes that are left after optimization, in the model's order. The nodes of a body follow
   /// the node that runs it.
   std::vector<NodePlacement> placement() const;
+
+  /// The main graph, and then each body in the order of `placement`. A body that several nodes
+  /// share is listed for each.
+  std::vector<GraphInfo> graphs() const;
 
   /// The edges between backends, and those to and from the runtime that are not direct.
   std::vector<Edge> edges() const;

@@ -16,7 +16,15 @@
 
 namespace pinnace {
 
-/// One step of a run: a node, or several that a backend fused.
+/// A part of the runner's working memory on the host, which a step starts to use.
+struct ArenaBlock {
+  std::string tensor;  ///< Empty for the memory that a kernel keeps to itself.
+  std::size_t offset = 0;
+  std::size_t bytes = 0;
+  std::size_t last_step = 0;  ///< The last to use it, perhaps for another tensor of the same bytes.
+};
+
+/// One step of a run: a node, or several that a backend fused. In a loop, its iterations add up.
 struct NodeTiming {
   std::string name;  ///< The layers of the model that it came from.
   std::string op;
@@ -24,6 +32,13 @@ struct NodeTiming {
   std::string kernel;
   std::int64_t multiply_adds = 0;
   std::chrono::nanoseconds time{};
+
+  std::vector<std::string> layers;   ///< The parts of `name`.
+  std::size_t bytes = 0;             ///< Of its operands, weights and results.
+  bool multiplies_bytes = false;     ///< Whether a factor of its products has 8 bits.
+  std::size_t threads = 1;           ///< Those that its plan asks for.
+  std::vector<std::size_t> sources;  ///< The earlier steps whose results it reads.
+  std::vector<ArenaBlock> arena;
 };
 
 /// Runs a Program. It holds the working memory and the model's state, so one thread at a time may
@@ -62,6 +77,10 @@ class PINNACE_API Runner {
 
   /// Runs the model once and returns the time of each step, in the order in which they ran.
   std::vector<NodeTiming> time_nodes(std::span<const TensorView> inputs);
+
+  /// The same for a run into the caller's buffers.
+  std::vector<NodeTiming> time_nodes(std::span<const TensorView> inputs,
+                                     std::span<const MutableTensorView> outputs);
 
   /// Returns the model's variables to their initial values.
   void reset();

@@ -130,7 +130,9 @@ class TakingTurns:
     def _call(self, method: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
         caller, user = (os.getpid(), threading.get_ident()), self._user
         if user == caller:
-            raise InvalidArgumentError("a custom operator cannot use the runner that is running it")
+            raise InvalidArgumentError(
+                "a custom operator or a watcher cannot use the runner that is running it"
+            )
         if user is not None and user[0] != caller[0]:
             raise InvalidArgumentError("the runner was in use as the process forked; make another")
         with self._turn:

@@ -90,7 +90,7 @@ _this_thread = threading.local()
 
 
 def remember_cause(cause: BaseException) -> str:
-    """Keeps what a custom operator raised while the library unwinds, and returns its message."""
+    """Keeps what the caller's code raised while the library unwinds, and returns its message."""
     message = f"{type(cause).__name__}: {cause}".replace("\0", " ")
     _this_thread.failure = cause, message
     return message

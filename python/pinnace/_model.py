@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from mmap import mmap
 from pathlib import Path
-from typing import TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
@@ -32,6 +32,7 @@ from pinnace._types import (
 
 FilePath: TypeAlias = str | os.PathLike[str]
 Content: TypeAlias = bytes | bytearray | memoryview | mmap | Array
+FileFormat: TypeAlias = Literal["pinnace", "armnn", "armnn_newest"]  # In the order of C++'s.
 
 
 class Model:
@@ -55,7 +56,7 @@ class Model:
 
     @staticmethod
     def load(path: FilePath) -> Model:
-        """Loads a `.tflite`, `.onnx` or `.pinnace` file, which must not change while in use."""
+        """Loads a `.tflite`, `.onnx`, `.armnn` or `.pinnace` file, which must not then change."""
         try:
             return Model(_core.Model.load(encode_path(path)))
         except UnreadableFileError as error:
@@ -107,12 +108,15 @@ class Model:
         return Model(self._handle.with_input_shapes(plain))
 
     def save(self, path: FilePath) -> None:
-        """Writes the model as a `.pinnace` file."""
+        """Writes the model as a `.pinnace` or an `.armnn` file, by the extension."""
         self._handle.save(encode_path(path))
 
-    def to_bytes(self) -> bytes:
-        """The bytes that `save` writes."""
-        return self._handle.to_bytes()
+    def to_bytes(self, format: FileFormat = "pinnace") -> bytes:
+        """The bytes that `save` writes. "armnn_newest" is the layout of Arm NN's last releases."""
+        formats = get_args(FileFormat)
+        if checked("the format", format, str) not in formats:
+            raise InvalidArgumentError(f"the format {format!r} is not one of {', '.join(formats)}")
+        return self._handle.to_bytes(formats.index(format))
 
     def __copy__(self) -> Model:
         return self

@@ -14,6 +14,7 @@ from pinnace._custom import Adapter, CustomOperator, Run, as_custom_operators
 from pinnace._errors import ArgumentTypeError, checked, wrong_type
 from pinnace._model import Content, FilePath, Model, as_model
 from pinnace._types import integer
+from pinnace._watching import WatchAdapter, Watcher, checked_watcher, tensor_names
 
 Attribute: TypeAlias = bool | int | float | str | list[int]
 
@@ -64,6 +65,8 @@ class Options(NamedTuple):
     custom_operators: dict[str, CustomOperator]
     reduced_precision: bool = False
     settings: BackendSettings = BackendSettings((), {}, {}, None)
+    watcher: Watcher | None = None
+    watched_tensors: tuple[str, ...] = ()
 
 
 class Program:
@@ -80,6 +83,7 @@ class Program:
         self._adapters: dict[str, object] = {
             name: Adapter(code) for name, code in options.custom_operators.items()
         }
+        self._watcher = None if options.watcher is None else WatchAdapter(options.watcher)
         self._handle: _core.Program | None = None
 
     @property
@@ -116,6 +120,8 @@ class Program:
                 options.reduced_precision,
                 self._adapters,
                 cast(Any, options.settings),  # The extension takes bytes for any string.
+                self._watcher,
+                options.watched_tensors,
             )
         return self._handle
 
@@ -140,6 +146,8 @@ def compile(
     backend_options: Mapping[str, Mapping[str, OptionValue]] | None = None,
     backend_hints: Mapping[str, str] | None = None,
     cache_dir: FilePath | None = None,
+    watcher: Watcher | None = None,
+    watched_tensors: str | Iterable[str] = (),
 ) -> Program:
     """Compiles a model, the file at a path, or a file's bytes.
 
@@ -156,6 +164,10 @@ def compile(
         backend_hints: By the name of a layer, the listed backend to try first for it.
         cache_dir: Where backends keep what they compile. The default is "pinnace" in the user's
             cache folder, and "" keeps nothing.
+        watcher: Is called with a WatchedTensor and a copy of its elements each time that a run
+            makes one. A backend cannot fuse across a tensor that is watched.
+        watched_tensors: The names of those that `watcher` sees. With none, it sees all but the
+            constants.
     """
     if not isinstance(backends, Iterable):
         raise wrong_type("backends", "a list of names", backends)
@@ -168,6 +180,8 @@ def compile(
         {} if custom_operators is None else as_custom_operators(custom_operators),
         bool(reduced_precision),
         backend_settings(plugin_dirs, backend_options, backend_hints, cache_dir),
+        checked_watcher(watcher),
+        tensor_names(watched_tensors),
     )
     program = Program(as_model(model), options)
     program._compiled()

@@ -30,6 +30,8 @@ class NodeTiming:
     kernel: str
     multiply_adds: int
     seconds: float
+    layers: list[str]
+    bytes: int
 
 
 class Runner:
@@ -54,8 +56,9 @@ class Runner:
             self._outputs.names_and_dtypes(),
             sharer,
         )
-        self._adapters = program._adapters  # The extension calls them, but does not hold them.
-        if self._adapters:
+        # The extension calls these, but does not hold them.
+        self._adapters, self._watcher = program._adapters, program._watcher
+        if self._adapters or self._watcher:
             self._handle = cast(_core.Runner, TakingTurns(self._handle))
 
     def run(

@@ -34,10 +34,10 @@ void save(const Model& model, const nb::bytes& path) {
   model.save(file);
 }
 
-nb::bytes to_bytes(const Model& model) {
+nb::bytes to_bytes(const Model& model, int format) {
   const std::vector<std::byte> content = [&] {
     const WithoutGil unlocked;
-    return model.to_bytes();
+    return model.to_bytes(static_cast<FileFormat>(format));
   }();
   return nb::bytes(content.data(), content.size());
 }

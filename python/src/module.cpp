@@ -12,8 +12,10 @@ NB_MODULE(_core, core) {
   WithoutGil::delay_forks();
 
   core.def("version", [] { return std::string(pinnace::version()); });
+  bind_accuracy(core);
   bind_model(core);
   bind_builder(core);
+  bind_profiling(core);
   bind_program(core);
   bind_runner(core);
   bind_dlpack(core);

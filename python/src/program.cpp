@@ -7,6 +7,7 @@
 #include "custom.hpp"
 #include "gil.hpp"
 #include "types.hpp"
+#include "watcher.hpp"
 
 namespace nb = nanobind;
 
@@ -55,8 +56,8 @@ auto list_skipped(const Words& folders) {
 
 Program compile_model(const Model& model, const std::vector<std::string>& backends,
                       std::size_t threads, bool strict, bool optimize, bool reduced_precision,
-                      const nb::typed<nb::dict, nb::str, nb::object>& adapters,
-                      const PlainKit& kit) {
+                      const nb::typed<nb::dict, nb::str, nb::object>& adapters, const PlainKit& kit,
+                      const std::optional<nb::object>& watcher, const Words& watched_tensors) {
   const auto& [folders, backend_options, hints, cache_dir] = kit;
   CompileOptions options{.backends = backends,
                          .threads = threads,
@@ -65,7 +66,9 @@ Program compile_model(const Model& model, const std::vector<std::string>& backen
                          .reduced_precision = reduced_precision,
                          .backend_options = backend_options,
                          .backend_hints = hints,
-                         .cache_dir = cache_dir};
+                         .cache_dir = cache_dir,
+                         .watched_tensors = watched_tensors};
+  if (watcher) options.watcher = watcher_of(*watcher);
   for (const auto& [name, adapter] : adapters) {
     options.custom_operators.emplace(nb::cast<std::string>(name), custom_operator_of(adapter));
   }

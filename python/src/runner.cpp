@@ -90,12 +90,12 @@ class ArrayRunner {
 
   auto time_nodes(const Objects& checked_inputs) {
     const HeldArrays<TensorView> from = inputs_.try_hold(checked_inputs).value();
-    std::vector<
-        std::tuple<std::string, std::string, std::string, std::string, std::int64_t, double>>
+    std::vector<std::tuple<std::string, std::string, std::string, std::string, std::int64_t, double,
+                           std::vector<std::string>, std::size_t>>
         plain;
     for (const NodeTiming& step : take_turn([&] { return runner_.time_nodes(from.views); })) {
       plain.emplace_back(step.name, step.op, step.backend, step.kernel, step.multiply_adds,
-                         std::chrono::duration<double>(step.time).count());
+                         std::chrono::duration<double>(step.time).count(), step.layers, step.bytes);
     }
     return plain;
   }

@@ -1,1 +1,1 @@
-target_sources(pinnace_objects PRIVATE blob_cache.cpp)
+target_sources(pinnace_objects PRIVATE blob_cache.cpp step_info.cpp)

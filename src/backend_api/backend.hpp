@@ -11,6 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include "backend_api/step_info.hpp"
+#include "backend_api/step_timer.hpp"
 #include "base/stopping.hpp"
 #include "base/team.hpp"
 #include "graph/graph.hpp"
@@ -22,20 +24,9 @@ namespace pinnace {
 class DeviceMemory;
 class WorkingMemory;
 
-/// One unit of a plan's work, for reports: a node, or several that were fused.
-struct StepInfo {
-  std::string name;
-  std::string op;
-  std::string kernel;
-  std::int64_t multiply_adds = 0;
-  std::string_view backend;  ///< The runtime fills this in.
-};
-
 struct RunContext {
   Team& team;  ///< No larger than the `threads` that the plan was made for.
-
-  /// Empty, or an entry for each of the plan's steps, to which the run adds that step's time.
-  std::span<std::chrono::nanoseconds> step_times;
+  StepTimer timer;
 
   // Only the runtime's steps touch these.
   std::byte* variables = nullptr;
@@ -54,10 +45,10 @@ struct RunContext {
 template <class Work>
 void run_step(const RunContext& context, std::size_t index, const Work& work) {
   context.stop_if_asked();
-  if (context.step_times.empty()) return work();
+  if (!context.timer.is_on()) return work();
   const auto start = std::chrono::steady_clock::now();
   work();
-  context.step_times[index] += std::chrono::steady_clock::now() - start;
+  context.timer.note(index, start, std::chrono::steady_clock::now());
 }
 
 /// The memory that a plan works in if that is not the host's, and its workspace there.
@@ -79,6 +70,9 @@ class Plan {
   virtual std::size_t useful_threads() const = 0;
 
   virtual std::vector<StepInfo> steps() const = 0;
+
+  /// Every plan is asked for this, and few for the steps themselves.
+  virtual std::size_t step_count() const { return steps().size(); }
 
   /// Allocates nothing, and touches no memory outside `buffers` and its own constants.
   virtual void run(const Buffers& buffers, const RunContext& context) const = 0;

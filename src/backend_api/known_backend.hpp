@@ -6,6 +6,7 @@
 #include "backend_api/backend.hpp"
 #include "backend_api/options.hpp"
 #include "pinnace/backend_registry.hpp"
+#include "tracing/counters.hpp"
 
 namespace pinnace {
 
@@ -15,6 +16,8 @@ struct KnownBackend {
 
   /// Fails with `invalid_argument` on a bad setting, and otherwise if it is not available here.
   std::function<std::shared_ptr<const Backend>(const BackendOptions&)> make;
+
+  std::shared_ptr<const tracing::CounterSet> counters;  ///< May be null.
 };
 
 }  // namespace pinnace

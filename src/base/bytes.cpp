@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <new>
 #include <utility>
@@ -15,6 +16,8 @@ namespace {
 
 thread_local const Allocator* callers_allocator = nullptr;
 
+std::atomic<std::size_t> bytes_in_use = 0;
+
 std::shared_ptr<std::byte> allocate_from(const Allocator& allocator, std::size_t size) {
   size = std::max<std::size_t>(size, 1);
   void* memory = nullptr;
@@ -24,7 +27,9 @@ std::shared_ptr<std::byte> allocate_from(const Allocator& allocator, std::size_t
     fail(ErrorCode::out_of_memory, "the allocator refuses {} bytes: {}", size, error.what());
   }
   if (memory == nullptr) fail(ErrorCode::out_of_memory, "the allocator refuses {} bytes", size);
+  bytes_in_use += size;
   std::shared_ptr<std::byte> owner(static_cast<std::byte*>(memory), [allocator, size](void* data) {
+    bytes_in_use -= size;
     allocator->deallocate(data, size, kAlignment);
   });
   if (reinterpret_cast<std::uintptr_t>(memory) % kAlignment != 0) {
@@ -37,8 +42,11 @@ std::shared_ptr<std::byte> allocate_aligned(std::size_t size, std::align_val_t a
   // The aligned operator rounds the size up, which would wrap around.
   void* memory = size > PTRDIFF_MAX ? nullptr : ::operator new(size, alignment, std::nothrow);
   if (memory == nullptr) fail(ErrorCode::out_of_memory, "cannot allocate {} bytes", size);
-  return {static_cast<std::byte*>(memory),
-          [alignment](std::byte* data) { ::operator delete(data, alignment); }};
+  bytes_in_use += size;
+  return {static_cast<std::byte*>(memory), [size, alignment](std::byte* data) {
+            bytes_in_use -= size;
+            ::operator delete(data, alignment);
+          }};
 }
 
 }  // namespace
@@ -52,6 +60,8 @@ std::shared_ptr<std::byte> allocate(std::size_t size) {
   if (callers_allocator != nullptr) return allocate_from(*callers_allocator, size);
   return allocate_aligned(size, std::align_val_t{kAlignment});
 }
+
+std::size_t allocated_bytes() noexcept { return bytes_in_use; }
 
 std::shared_ptr<std::byte> allocate_swept(std::size_t size) {
   if (callers_allocator != nullptr || size < kHugePageBytes / 2 || size > PTRDIFF_MAX) {

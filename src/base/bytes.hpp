@@ -13,6 +13,9 @@ inline constexpr std::size_t kAlignment = 64;
 /// Aligned, uninitialized memory; not null, even for a size of 0. Fails with `out_of_memory`.
 std::shared_ptr<std::byte> allocate(std::size_t size);
 
+/// How many bytes from these functions are in use.
+std::size_t allocated_bytes() noexcept;
+
 /// The size of a huge page on x86-64, and on Arm with 4 KiB pages.
 inline constexpr std::size_t kHugePageBytes = 2 << 20;
 

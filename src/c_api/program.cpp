@@ -7,6 +7,7 @@
 #include "c_api/arguments.hpp"
 #include "c_api/custom.hpp"
 #include "c_api/handles.hpp"
+#include "c_api/watcher.hpp"
 
 namespace pinnace::c_api {
 namespace {
@@ -62,6 +63,7 @@ CompileOptions to_compile_options(const pn_compile_options& given) {
   }
   add_backend_settings(given, options);
   if (given.allocator) options.allocator = std::make_shared<CallersAllocator>(*given.allocator);
+  if (given.watcher) set_watcher(*given.watcher, options);
   return options;
 }
 

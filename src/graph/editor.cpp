@@ -6,6 +6,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "base/text.hpp"
 #include "graph/type_check.hpp"
 #include "pinnace/error.hpp"
 
@@ -80,7 +81,8 @@ ValueId GraphEditor::add_before(const Node& position, Operator op, std::vector<V
   Node made{.op = std::move(op), .inputs = std::move(inputs), .origins = position.origins};
   TensorType type = infer_outputs(made, graph_.operands(made), {&declared, 1}).front();
   made.outputs = {static_cast<ValueId>(graph_.values.size())};
-  graph_.values.push_back({made.name(), std::move(type)});
+  // The layer's bare name may be that of the tensor that the model has there.
+  graph_.values.push_back({fmt::format("{} ({})", made.name(), made.op.name()), std::move(type)});
 
   Node& node = added_[&position].emplace_back(std::move(made));
   links_.push_back({.producer = &node});

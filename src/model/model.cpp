@@ -8,10 +8,12 @@
 #include "graph/validate.hpp"
 #include "model/model_file.hpp"
 #include "model/model_impl.hpp"
+#include "tracing/switchboard.hpp"
 
 namespace pinnace {
 
 Model Model::Impl::wrap(Module module, std::string source) {
+  const tracing::Span span("load", "validate");
   validate(module);
   const auto shared = std::make_shared<const Module>(std::move(module));
   return enter(shared, shared->main, std::move(source));
@@ -47,13 +49,18 @@ Model Model::load(const std::filesystem::path& path) {
   if (path.empty()) fail(ErrorCode::unreadable_file, "the model's path is empty");
   const auto describe = [&] { return path.string(); };
   const auto read = [&] {
+    const tracing::Span span(
+        [&] { return tracing::Label("load", "load").with("model", path.native()); });
     return Impl::wrap(import_model_file(map_file(path), path), path.string());
   };
   return with_context(describe, [&] { return at_api_boundary(read); });
 }
 
 Model Model::from_bytes(std::span<const std::byte> bytes) {
-  return at_api_boundary([&] { return Impl::wrap(import_model_file(Bytes::copy_of(bytes))); });
+  return at_api_boundary([&] {
+    const tracing::Span span("load", "load");
+    return Impl::wrap(import_model_file(Bytes::copy_of(bytes)));
+  });
 }
 
 void Model::save(const std::filesystem::path& path) const {
@@ -63,8 +70,8 @@ void Model::save(const std::filesystem::path& path) const {
   with_context(describe, [&] { at_api_boundary(write); });
 }
 
-std::vector<std::byte> Model::to_bytes() const {
-  return at_api_boundary([&] { return model_file_bytes(impl_->as_module()); });
+std::vector<std::byte> Model::to_bytes(FileFormat format) const {
+  return at_api_boundary([&] { return model_file_bytes(impl_->as_module(), format); });
 }
 
 const std::vector<TensorInfo>& Model::inputs() const noexcept { return impl_->inputs; }

@@ -16,7 +16,7 @@ Module import_model_file(const Bytes& file, const std::filesystem::path& path = 
 /// Writes a valid module in the format that the path's extension names.
 void write_model_file(const Module& module, const std::filesystem::path& path);
 
-/// A valid module as the bytes of a `.pinnace` file.
-std::vector<std::byte> model_file_bytes(const Module& module);
+/// A valid module as the bytes of a file.
+std::vector<std::byte> model_file_bytes(const Module& module, FileFormat format);
 
 }  // namespace pinnace

@@ -1,44 +1,76 @@
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
 #include "passes/passes.hpp"
+#include "tracing/switchboard.hpp"
 
 namespace pinnace::passes {
 namespace {
 
+using NodeSketch = std::pair<std::string_view, std::vector<std::string>>;
+
+/// The operator and the layers of each node.
+std::set<NodeSketch> sketch_nodes(const Graph& graph) {
+  std::set<NodeSketch> sketches;
+  for (const Node& node : graph.nodes) sketches.emplace(node.op.name(), node.origins);
+  return sketches;
+}
+
+/// A trace names the layers whose nodes the pass has replaced or removed.
+void apply_pass(const char* name, void (*pass)(Graph&), Graph& graph) {
+  if (!tracing::is_on()) return pass(graph);
+  std::set<NodeSketch> gone = sketch_nodes(graph);
+  const tracing::Clock::time_point start = tracing::Clock::now();
+  pass(graph);
+  const tracing::Clock::time_point end = tracing::Clock::now();
+  for (const NodeSketch& kept : sketch_nodes(graph)) gone.erase(kept);
+  std::set<std::string> layers;
+  for (const auto& [op, origins] : gone) layers.insert(origins.begin(), origins.end());
+  tracing::Label label("pass", name);
+  label.with("layers", std::vector(layers.begin(), layers.end()))
+      .with("nodes_left", static_cast<double>(graph.nodes.size()));
+  tracing::record(tracing::Batch::of(std::move(label), tracing::this_thread_track(), start, end));
+}
+
 /// Constant lists make dimensions known, which folding then spreads.
 void tidy_shapes(Graph& graph) {
-  merge_views(graph);
-  fold_constants(graph);
-  drop_no_ops(graph);
-  merge_equal_lists(graph);
-  merge_common_nodes(graph);
+  apply_pass("merge_views", merge_views, graph);
+  apply_pass("fold_constants", fold_constants, graph);
+  apply_pass("drop_no_ops", drop_no_ops, graph);
+  apply_pass("merge_equal_lists", merge_equal_lists, graph);
+  apply_pass("merge_common_nodes", merge_common_nodes, graph);
 }
 
 }  // namespace
 
 void simplify(Graph& graph) {
-  remove_dead_nodes(graph);  // So that nothing is folded in vain.
-  fold_constants_but_weights(graph);
-  fuse_dynamic_quantization(graph);
-  fuse_quantization(graph);
-  remove_dead_nodes(graph);
-  fold_constants(graph);
-  merge_common_nodes(graph);
-  fold_space_to_batch(graph);
-  remove_dead_nodes(graph);  // A folded shape query may have been a tensor's only reader.
+  apply_pass("remove_dead_nodes", remove_dead_nodes, graph);  // So that nothing is folded in vain.
+  apply_pass("fold_constants_but_weights", fold_constants_but_weights, graph);
+  apply_pass("fuse_dynamic_quantization", fuse_dynamic_quantization, graph);
+  apply_pass("fuse_quantization", fuse_quantization, graph);
+  apply_pass("remove_dead_nodes", remove_dead_nodes, graph);
+  apply_pass("fold_constants", fold_constants, graph);
+  apply_pass("merge_common_nodes", merge_common_nodes, graph);
+  apply_pass("fold_space_to_batch", fold_space_to_batch, graph);
+  // A folded shape query may have been a tensor's only reader.
+  apply_pass("remove_dead_nodes", remove_dead_nodes, graph);
 
-  drop_no_ops(graph);
-  unflatten_batches(graph);
+  apply_pass("drop_no_ops", drop_no_ops, graph);
+  apply_pass("unflatten_batches", unflatten_batches, graph);
   tidy_shapes(graph);
 
   // Formulas are matched as the model wrote them, before any Transpose moves into one.
-  fuse_activations(graph);
-  fuse_normalizations(graph);
-  fuse_softmax(graph);
-  fuse_attention(graph);
+  apply_pass("fuse_activations", fuse_activations, graph);
+  apply_pass("fuse_normalizations", fuse_normalizations, graph);
+  apply_pass("fuse_softmax", fuse_softmax, graph);
+  apply_pass("fuse_attention", fuse_attention, graph);
 
-  sink_transposes(graph);
-  absorb_transposes(graph);
+  apply_pass("sink_transposes", sink_transposes, graph);
+  apply_pass("absorb_transposes", absorb_transposes, graph);
   tidy_shapes(graph);
-  remove_dead_nodes(graph);
+  apply_pass("remove_dead_nodes", remove_dead_nodes, graph);
 }
 
 }  // namespace pinnace::passes

@@ -12,6 +12,7 @@ target_sources(pinnace_objects PRIVATE
   graph_plan.cpp
   grouping.cpp
   islands.cpp
+  outline.cpp
   partition.cpp
   placed_graph.cpp
   placement.cpp
@@ -23,6 +24,10 @@ target_sources(pinnace_objects PRIVATE
   runner.cpp
   segment.cpp
   staged_graph.cpp
+  step_log.cpp
+  step_times.cpp
   support.cpp
+  tensor_names.cpp
   variables.cpp
+  watching.cpp
 )

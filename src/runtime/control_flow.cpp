@@ -28,8 +28,8 @@ class TwoBodyPlan : public Plan {
   TwoBodyPlan(const std::array<PlacedGraph, 2>& bodies, std::span<const Operand> arguments,
               std::size_t threads)
       : plans_{bodies[0].plan(arguments, threads), bodies[1].plan(arguments, threads)} {
-    steps_[0] = StepRange({}, plans_[0]->steps().size());
-    steps_[1] = StepRange(steps_[0], plans_[1]->steps().size());
+    steps_[0] = StepRange({}, plans_[0]->step_count());
+    steps_[1] = StepRange(steps_[0], plans_[1]->step_count());
   }
 
   std::size_t workspace_bytes() const override {
@@ -46,6 +46,8 @@ class TwoBodyPlan : public Plan {
     return all;
   }
 
+  std::size_t step_count() const override { return steps_[1].end(); }
+
  protected:
   void run_body(std::size_t index, const Buffers& buffers, const RunContext& context) const {
     plans_[index]->run(buffers, steps_[index].narrow(context));
@@ -59,6 +61,18 @@ class TwoBodyPlan : public Plan {
 class IfPlan final : public TwoBodyPlan {
  public:
   using TwoBodyPlan::TwoBodyPlan;
+
+  std::vector<StepInfo> steps() const override {
+    std::vector<StepInfo> all = TwoBodyPlan::steps();
+    const auto skip_condition = [](StepTensor& tensor) {
+      if (tensor.location.space == Location::Space::input) ++tensor.location.position;
+    };
+    for (StepInfo& step : all) {
+      std::ranges::for_each(step.reads, skip_condition);
+      std::ranges::for_each(step.writes, skip_condition);
+    }
+    return all;
+  }
 
   void run(const Buffers& buffers, const RunContext& context) const override {
     run_body(is_true(buffers.inputs[0]) ? 0 : 1,

@@ -75,9 +75,7 @@ Place resolve(const DeviceLocation& location, const RunContext& context) {
 RunContext context_within(const RunContext& outer, std::size_t margin) {
   RunContext inner = outer;
   ++inner.depth;
-  if (!outer.step_times.empty()) {
-    inner.step_times = outer.step_times.subspan(margin, outer.step_times.size() - 2 * margin);
-  }
+  inner.timer = outer.timer.part(margin, outer.timer.steps() - 2 * margin);
   return inner;
 }
 
@@ -125,12 +123,36 @@ std::size_t Crossing::scratch_bytes() const {
   return device_ == nullptr ? 0 : (inputs_.size() + outputs_.size()) * sizeof(Place);
 }
 
-std::vector<StepInfo> Crossing::steps_around(std::vector<StepInfo> steps,
-                                             std::string_view backend) const {
-  if (device_ == nullptr) return steps;
-  steps.insert(steps.begin(), {"inputs", "Transfer", "upload", 0, backend});
-  steps.push_back({"outputs", "Transfer", "download", 0, backend});
-  return steps;
+void Crossing::add_steps(std::vector<StepInfo>& steps) const {
+  if (device_ == nullptr) return;
+  const auto transfer = [](const char* name, const char* kernel, const std::vector<Port>& ports,
+                           Location::Space space) {
+    StepInfo step{{name}, std::string(kOp), kernel};
+    for (const Port& port : ports) {
+      if (port.is_copied) step.reads.push_back({.location = {space, port.position}});
+    }
+    step.writes = step.reads;
+    return step;
+  };
+  steps.insert(steps.begin(), transfer("inputs", "upload", inputs_, Location::Space::input));
+  steps.push_back(transfer("outputs", "download", outputs_, Location::Space::output));
+}
+
+void Crossing::name_transfers(std::span<StepInfo> steps) {
+  for (StepInfo& transfer : steps) {
+    if (transfer.op != kOp || transfer.reads.empty()) continue;
+    const auto is_copied = [&](const StepTensor& tensor) {
+      return std::ranges::count(transfer.reads, tensor.location, &StepTensor::location) != 0;
+    };
+    transfer.layers.clear();
+    for (const StepInfo& step : steps) {
+      if (step.op == kOp) continue;
+      if (std::ranges::any_of(step.reads, is_copied) ||
+          std::ranges::any_of(step.writes, is_copied)) {
+        transfer.layers.insert(transfer.layers.end(), step.layers.begin(), step.layers.end());
+      }
+    }
+  }
 }
 
 void Crossing::run(const Plan& plan, const CallBuffers& buffers, std::byte* scratch,
@@ -171,7 +193,7 @@ void Crossing::run_on_device(const Plan& plan, const CallBuffers& buffers, Place
     plan.run({.workspace = buffers.workspace, .device = &on_device}, context_within(context, 1));
   };
   uses_import ? lend_imports(*device_, context.memory->imports(), run_plan) : run_plan();
-  run_step(context, context.step_times.size() - 1, [&] {
+  run_step(context, context.timer.steps() - 1, [&] {
     for (std::size_t i = 0; i < outputs.size(); ++i) {
       if (!needs_copy(outputs_[i], buffers.outputs[i])) continue;
       device_->read(outputs[i], buffers.outputs[i], outputs_[i].location.bytes);

@@ -41,8 +41,15 @@ class Crossing {
   /// The room that `run` needs for itself.
   std::size_t scratch_bytes() const;
 
-  /// The plan's steps, between those that copy.
-  std::vector<StepInfo> steps_around(std::vector<StepInfo> steps, std::string_view backend) const;
+  /// What reports give as the operator of a step that copies.
+  static constexpr std::string_view kOp = "Transfer";
+
+  /// Puts the steps that copy around those of the plan.
+  void add_steps(std::vector<StepInfo>& steps) const;
+
+  /// Gives those the layers of the steps that use what they copy.
+  static void name_transfers(std::span<StepInfo> steps);
+  std::size_t step_count() const { return device_ == nullptr ? 0 : 2; }
 
   void run(const Plan& plan, const CallBuffers& buffers, std::byte* scratch,
            const RunContext& context) const;

@@ -27,7 +27,7 @@ class CustomCallPlan final : public Plan {
   std::size_t useful_threads() const override { return 1; }
 
   std::vector<StepInfo> steps() const override {
-    return {{node_.name(), std::string(node_.op.name()), op().name}};
+    return {{node_.origins, std::string(node_.op.name()), op().name}};
   }
 
   void run(const Buffers& buffers, const RunContext& context) const override {

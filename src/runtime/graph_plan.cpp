@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cstring>
+#include <iterator>
 #include <utility>
 
 #include "base/sizes.hpp"
+#include "runtime/step_log.hpp"
 
 namespace pinnace {
 
@@ -24,7 +26,8 @@ GraphPlan::GraphPlan(const Graph& graph, std::span<const CompiledGroup> groups,
   for (std::size_t i = 0; i < calls_.size(); ++i) {
     Call& call = calls_[i];
     const Group& group = groups[i].group;
-    call.steps = steps = StepRange(steps, call.list_steps().size());
+    const std::size_t transfers = call.crossing ? call.crossing->step_count() : 0;
+    call.steps = steps = StepRange(steps, call.plan->step_count() + transfers);
     call.own_bytes = round_up((group.inputs.size() + group.outputs.size()) * sizeof(void*) +
                                   (call.crossing ? call.crossing->scratch_bytes() : 0),
                               kAlignment);
@@ -61,10 +64,16 @@ void GraphPlan::locate_values(const Graph& graph, std::span<const CompiledGroup>
     if (graph.values[id].is_constant()) constants_.push_back(graph.values[id].constant);
     return layout.values[id];
   };
+  const auto add_port = [&](Call& call, std::vector<Location>& locations, ValueId id) {
+    Location location = locations.emplace_back(locate(id));
+    if (location.space == Location::Space::nowhere) location = {location.space, id, this};
+    call.ports.push_back({graph.values[id].name, byte_size(graph.type(id)), location});
+  };
   for (std::size_t i = 0; i < calls_.size(); ++i) {
-    calls_[i].scratch_offset = layout.scratch[i].position;
-    for (const ValueId id : groups[i].group.inputs) calls_[i].inputs.push_back(locate(id));
-    for (const ValueId id : groups[i].group.outputs) calls_[i].outputs.push_back(locate(id));
+    Call& call = calls_[i];
+    call.scratch_offset = layout.scratch[i].position;
+    for (const ValueId id : groups[i].group.inputs) add_port(call, call.inputs, id);
+    for (const ValueId id : groups[i].group.outputs) add_port(call, call.outputs, id);
   }
   for (std::size_t i = 0; i < graph.outputs.size(); ++i) {
     const TensorType& type = graph.type(graph.outputs[i]);
@@ -82,19 +91,46 @@ std::size_t GraphPlan::useful_threads() const {
   return most;
 }
 
+void GraphPlan::Call::translate(StepTensor& tensor) const {
+  using Space = Location::Space;
+  Location& location = tensor.location;
+  if (location.space == Space::input || location.space == Space::output) {
+    tensor = ports[location.position + (location.space == Space::input ? 0 : inputs.size())];
+  } else if (location.space == Space::workspace && plan->device().memory != nullptr) {
+    location = {Space::nowhere, location.position, this};
+  } else if (location.space == Space::workspace) {
+    location.position += scratch_offset + own_bytes;
+  }
+}
+
 std::vector<StepInfo> GraphPlan::Call::list_steps() const {
-  return crossing ? crossing->steps_around(plan->steps(), backend) : plan->steps();
+  std::vector<StepInfo> all = plan->steps();
+  if (crossing) crossing->add_steps(all);
+  for (StepInfo& step : all) {
+    if (step.backend.empty()) step.backend = backend;
+    for (StepTensor& tensor : step.reads) translate(tensor);
+    for (StepTensor& tensor : step.writes) translate(tensor);
+    translate(step.scratch);
+    if (!step.reads.empty() || !step.writes.empty() || step.op == Crossing::kOp) continue;
+    const auto first_output = ports.begin() + static_cast<std::ptrdiff_t>(inputs.size());
+    step.reads.assign(ports.begin(), first_output);
+    step.writes.assign(first_output, ports.end());
+  }
+  if (crossing) Crossing::name_transfers(all);
+  return all;
 }
 
 std::vector<StepInfo> GraphPlan::steps() const {
   std::vector<StepInfo> all;
-  for (const Call& call : calls_) {
-    for (StepInfo& step : call.list_steps()) {
-      if (step.backend.empty()) step.backend = call.backend;
-      all.push_back(std::move(step));
-    }
-  }
+  for (const Call& call : calls_) std::ranges::move(call.list_steps(), std::back_inserter(all));
   return all;
+}
+
+std::size_t GraphPlan::step_count() const { return calls_.empty() ? 0 : calls_.back().steps.end(); }
+
+tracing::Labels GraphPlan::labels() const {
+  std::call_once(has_labels_, [&] { labels_ = label_steps(steps()); });
+  return labels_;
 }
 
 void GraphPlan::run(const Buffers& buffers, const RunContext& context) const {

@@ -2,12 +2,14 @@
 
 #include <deque>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <vector>
 
 #include "memory/layout.hpp"
 #include "runtime/crossing.hpp"
 #include "runtime/stage.hpp"
+#include "tracing/events.hpp"
 
 namespace pinnace {
 
@@ -17,15 +19,16 @@ class StepRange {
   StepRange() = default;
 
   /// `count` steps, which come straight after those of `before`.
-  StepRange(const StepRange& before, std::size_t count)
-      : first_(before.first_ + before.count_), count_(count) {}
+  StepRange(const StepRange& before, std::size_t count) : first_(before.end()), count_(count) {}
 
   /// `outer`, with the times of these steps alone.
   RunContext narrow(const RunContext& outer) const {
     RunContext inner = outer;
-    if (!outer.step_times.empty()) inner.step_times = outer.step_times.subspan(first_, count_);
+    inner.timer = outer.timer.part(first_, count_);
     return inner;
   }
+
+  std::size_t end() const { return first_ + count_; }
 
  private:
   std::size_t first_ = 0;
@@ -43,9 +46,13 @@ class GraphPlan final : public Plan {
   std::size_t workspace_bytes() const override { return workspace_bytes_; }
   std::size_t useful_threads() const override;
   std::vector<StepInfo> steps() const override;
+  std::size_t step_count() const override;
   void run(const Buffers& buffers, const RunContext& context) const override;
 
   const std::vector<Shape>& output_shapes() const { return output_shapes_; }
+
+  /// What traces say of its steps.
+  tracing::Labels labels() const;
 
  private:
   /// Its scratch starts with the pointers to its inputs and outputs, and what its crossing needs.
@@ -59,8 +66,12 @@ class GraphPlan final : public Plan {
     std::size_t scratch_offset = 0;
     std::vector<Location> inputs;
     std::vector<Location> outputs;
+    std::vector<StepTensor> ports;  ///< Its inputs and then its outputs, for reports.
 
     std::vector<StepInfo> list_steps() const;
+
+    /// Puts a tensor of one of its steps in the terms of the plan around it.
+    void translate(StepTensor& tensor) const;
   };
 
   /// For an output that no stage writes: an input, a constant, or a value that is listed twice.
@@ -83,6 +94,9 @@ class GraphPlan final : public Plan {
   std::vector<Bytes> constants_;  ///< Keeps the results of shape arithmetic alive.
   std::vector<Shape> output_shapes_;
   std::size_t workspace_bytes_ = 0;
+
+  mutable std::once_flag has_labels_;
+  mutable tracing::Labels labels_;
 };
 
 }  // namespace pinnace

@@ -1,11 +1,13 @@
 #include "runtime/partition.hpp"
 
+#include <algorithm>
 #include <mutex>
 #include <optional>
 #include <utility>
 
 #include "base/errors.hpp"
 #include "runtime/placed_graph.hpp"
+#include "tracing/switchboard.hpp"
 
 namespace pinnace {
 namespace {
@@ -16,7 +18,7 @@ class Partition final : public Stage {
       : graph_(std::make_shared<const Graph>(std::move(graph))),
         backend_(backend),
         others_(std::move(target)),
-        compiled_(backend.compile(*graph_)) {
+        compiled_(compile()) {
     std::erase(others_.backends, &backend);
   }
 
@@ -30,6 +32,7 @@ class Partition final : public Stage {
   std::unique_ptr<const Plan> plan(std::span<const Operand> inputs,
                                    std::size_t threads) const override {
     try {
+      const tracing::Span span([&] { return label("plan"); });
       return compiled_->plan(inputs, threads);
     } catch (const Error& error) {
       if (error.code() != ErrorCode::unsupported) throw;
@@ -55,6 +58,22 @@ class Partition final : public Stage {
   }
 
  private:
+  tracing::Label label(const char* work) const {
+    std::vector<std::string> layers;
+    for (const Node& node : graph_->nodes) {
+      layers.insert(layers.end(), node.origins.begin(), node.origins.end());
+    }
+    layers.erase(std::ranges::unique(layers).begin(), layers.end());
+    return tracing::Label(work, fmt::format("{} for {}", work, backend()))
+        .with("backend", backend())
+        .with("layers", layers);
+  }
+
+  std::unique_ptr<const CompiledPartition> compile() const {
+    const tracing::Span span([&] { return label("compile"); });
+    return backend_.compile(*graph_);
+  }
+
   std::vector<NodePlacement> own_placement() const {
     std::vector<NodePlacement> entries;
     for (const Node& node : graph_->nodes) {

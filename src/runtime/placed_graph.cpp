@@ -14,6 +14,7 @@
 #include "runtime/partition.hpp"
 #include "runtime/placement.hpp"
 #include "runtime/variables.hpp"
+#include "runtime/watching.hpp"
 
 namespace pinnace {
 namespace {
@@ -23,6 +24,7 @@ std::unique_ptr<const Stage> compile_runtime_node(const Graph& graph, const Node
   const auto describe = [&] { return node.describe(); };
   return with_context(describe, [&] {
     if (node.op.as<ops::Custom>()) return compile_custom_call(graph, node);
+    if (is_watch(node)) return compile_watch(node);
     return node.op.role() == Role::control ? compile_control_flow(node, target)
                                            : compile_variable_access(node, target.variables);
   });

@@ -6,6 +6,7 @@
 
 #include "base/errors.hpp"
 #include "runtime/islands.hpp"
+#include "runtime/watching.hpp"
 
 namespace pinnace {
 namespace {
@@ -47,6 +48,8 @@ void Placement::move_on(std::size_t node, const std::string& reason) {
 bool Placement::move_islands(std::span<const Group> groups) {
   std::vector<Stop> stops;
   for (const Group& group : groups) {
+    // What is watched must run where it would have run.
+    if (is_watch(graph_.nodes[group.nodes.front()])) continue;
     stops.push_back(
         {&group, group.site == kRuntime ? nullptr : target_.backends[group.site]->memory()});
   }

@@ -4,17 +4,31 @@
 #include "passes/passes.hpp"
 #include "runtime/custom_calls.hpp"
 #include "runtime/cutting.hpp"
+#include "runtime/outline.hpp"
 #include "runtime/placement.hpp"
 #include "runtime/program_impl.hpp"
+#include "runtime/tensor_names.hpp"
+#include "runtime/watching.hpp"
+#include "tracing/built_in_counters.hpp"
+#include "tracing/switchboard.hpp"
 
 namespace pinnace {
 namespace {
+
+tracing::Label label_for(const Model& model, const char* work) {
+  return tracing::Label(work, work).with("model", Model::Impl::of(model).source);
+}
 
 Body prepare_graph(const Model& model, const CompileOptions& options, const Target& target) {
   Graph graph = *Model::Impl::of(model).entry->graph;
   check_hints(graph, target);
   bind_custom_operators(graph, options.custom_operators);
-  if (options.optimize) passes::simplify(graph);
+  name_tensors_uniquely(graph);
+  if (options.optimize) {
+    passes::simplify(graph);
+    name_tensors_uniquely(graph);
+  }
+  add_watches(graph, options);
   return std::make_shared<const Graph>(std::move(graph));
 }
 
@@ -27,12 +41,13 @@ bool has_known_shapes(const Model& model) {
 
 Program::Impl::Impl(const Model& source, const CompileOptions& options, ChosenBackends chosen)
     : model(source),
+      run_label(label_for(model, "run")),
       allocator(options.allocator),
       backends(std::move(chosen)),
       variables(Model::Impl::of(model).module->variables),
       hints(options.backend_hints) {
   const Target target{backends.list(), variables, hints};
-  const Body graph = prepare_graph(model, options, target);
+  graph = prepare_graph(model, options, target);
   if (has_foreseeable_shapes(*graph)) {
     whole.emplace(graph, target, backends.threads());
   } else {
@@ -41,7 +56,9 @@ Program::Impl::Impl(const Model& source, const CompileOptions& options, ChosenBa
 }
 
 Program::Impl::~Impl() {
-  if (is_loaded) backends.notify(ProgramEvent::unloading);
+  if (!is_loaded) return;
+  backends.notify(ProgramEvent::unloading);
+  tracing::count(tracing::Happening::program_unloaded);
 }
 
 void Program::Impl::load() {
@@ -53,6 +70,7 @@ void Program::Impl::load() {
   placement = whole ? whole->placement() : staged->placement();
   edges = survey().edges;
   is_loaded = true;
+  tracing::count(tracing::Happening::program_loaded);
   backends.notify(ProgramEvent::loaded);
 }
 
@@ -64,6 +82,7 @@ Survey Program::Impl::survey() const {
 
 Program Program::Impl::compile(const Model& model, const CompileOptions& options) {
   const AllocatorScope scope(options.allocator);
+  const tracing::Span span([&] { return label_for(model, "compile"); });
   ChosenBackends chosen(options);
   return on_behalf_of(model, [&] {
     const auto impl = std::make_shared<Impl>(model, options, std::move(chosen));
@@ -77,7 +96,11 @@ Program::Program(std::shared_ptr<const Impl> impl) noexcept : impl_(std::move(im
 const Model& Program::model() const noexcept { return impl_->model; }
 
 std::vector<NodePlacement> Program::placement() const {
-  return at_api_boundary([&] { return impl_->placement; });
+  return at_api_boundary([&] { return outline_nodes(*impl_->graph, impl_->placement); });
+}
+
+std::vector<GraphInfo> Program::graphs() const {
+  return at_api_boundary([&] { return outline_graphs(*impl_->graph); });
 }
 
 std::vector<Edge> Program::edges() const {

@@ -10,6 +10,7 @@
 #include "runtime/chosen_backends.hpp"
 #include "runtime/staged_graph.hpp"
 #include "runtime/variables.hpp"
+#include "tracing/label.hpp"
 
 namespace pinnace {
 
@@ -30,15 +31,17 @@ struct Program::Impl {
   Survey survey() const;
 
   Model model;
+  tracing::Label run_label;
   Allocator allocator;
   ChosenBackends backends;
   VariableTable variables;
   BackendHints hints;
+  Body graph;                         ///< As it was placed.
   std::optional<Segment> whole;       ///< If the inputs' shapes tell all others.
   std::optional<StagedGraph> staged;  ///< If they do not.
 
   // As they stood at the end of load().
-  std::vector<NodePlacement> placement;
+  std::vector<NodePlacement> placement;  ///< With the watches, and with no tensors.
   std::vector<Edge> edges;
   bool is_loaded = false;
 };

@@ -12,6 +12,7 @@
 #include "memory/device_memory.hpp"
 #include "pinnace/version.hpp"
 #include "runtime/stage.hpp"
+#include "tracing/built_in_counters.hpp"
 
 namespace pinnace {
 namespace {
@@ -49,12 +50,17 @@ BackendInfo probe(const KnownBackend& known) {
 
 }  // namespace
 
-BackendRegistry::Impl::Impl()
-    : known_{{built_in("cpu", {cpu::kWinogradOption}),
-              [](const BackendOptions& told) { return cpu::make_backend(told); }},
-             opencl::known_backend(),
-             {built_in(kReferenceName),
-              [](const BackendOptions& /*told*/) { return reference::make_backend(); }}} {}
+BackendRegistry::Impl::Impl() {
+  add({built_in("cpu", {cpu::kReuseMemoryOption, cpu::kWinogradOption}),
+       [](const BackendOptions& told) { return cpu::make_backend(told); }});
+  add(opencl::known_backend());
+  add({built_in(kReferenceName),
+       [](const BackendOptions& /*told*/) { return reference::make_backend(); }});
+}
+
+BackendRegistry::Impl::~Impl() {
+  tracing::count(tracing::Happening::backend_unregistered, known_.size());
+}
 
 void BackendRegistry::Impl::add(KnownBackend backend) {
   const std::string& name = backend.info.name;
@@ -67,7 +73,10 @@ void BackendRegistry::Impl::add(KnownBackend backend) {
   if (other != known_.end() || name == kRuntimeName) {
     fail(ErrorCode::invalid_argument, "the name '{}' is taken", name);
   }
+  // Each registry that finds a plugin has its counters, and only the application's must be unique.
+  if (backend.counters) tracing::register_counters(backend.counters, tracing::IfTaken::hide);
   known_.push_back(std::move(backend));
+  tracing::count(tracing::Happening::backend_registered);
 }
 
 bool BackendRegistry::Impl::remove(std::string_view name) {
@@ -81,6 +90,7 @@ bool BackendRegistry::Impl::remove(std::string_view name) {
   if (found == known_.end()) return false;
   removed = std::move(*found);
   known_.erase(found);
+  tracing::count(tracing::Happening::backend_unregistered);
   return true;
 }
 

@@ -11,6 +11,9 @@ namespace pinnace {
 class BackendRegistry::Impl {
  public:
   Impl();
+  Impl(const Impl&) = delete;
+  Impl& operator=(const Impl&) = delete;
+  ~Impl();
 
   static Impl& of(const BackendRegistry& registry) { return *registry.impl_; }
 

@@ -1,30 +1,13 @@
 #pragma once
 
-#include <chrono>
 #include <memory>
-#include <vector>
 
 #include "pinnace/runner.hpp"
 #include "runtime/graph_plan.hpp"
 
 namespace pinnace {
 
-/// The time of each step of the plans that a run has used, in the order of their first use.
-class StepTimes {
- public:
-  /// Where a run of `plan` adds its times.
-  std::span<std::chrono::nanoseconds> of(const std::shared_ptr<const GraphPlan>& plan);
-
-  std::vector<NodeTiming> timings() const;
-
- private:
-  struct Entry {
-    std::shared_ptr<const GraphPlan> plan;
-    std::vector<std::chrono::nanoseconds> times;
-  };
-
-  std::vector<Entry> entries_;
-};
+class StepTimes;
 
 /// What all the plans of one run share.
 struct RunScope {

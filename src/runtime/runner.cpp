@@ -2,6 +2,9 @@
 
 #include "base/at_exit.hpp"
 #include "runtime/execution.hpp"
+#include "runtime/step_times.hpp"
+#include "tracing/built_in_counters.hpp"
+#include "tracing/switchboard.hpp"
 
 namespace pinnace {
 
@@ -45,6 +48,8 @@ class Runner::Impl {
   decltype(auto) run(std::span<const TensorView> inputs, std::span<const MutableTensorView> outputs,
                      const RunOptions& options, const Work& work) {
     check_run_may_go_on(options);
+    tracing::count(tracing::Happening::run);
+    const tracing::Span span([&] { return program_.run_label; });
     program_.backends.notify(ProgramEvent::run_begins);
     const AtExit finish([&] {
       memory_.imports().end_access();
@@ -52,6 +57,18 @@ class Runner::Impl {
     });
     memory_.imports().begin_access(inputs, outputs);
     return work(RunScope{variables_.get(), memory_, options});
+  }
+
+  /// As `run`, and returns the times of the steps.
+  template <class Work>
+  std::vector<NodeTiming> time(std::span<const TensorView> inputs,
+                               std::span<const MutableTensorView> outputs, const Work& work) {
+    StepTimes times;
+    run(inputs, outputs, {}, [&](RunScope scope) {
+      scope.times = &times;
+      work(scope);
+    });
+    return times.timings();
   }
 
   void reset() { program_.variables.reset(variables_.get()); }
@@ -97,12 +114,16 @@ std::vector<Shape> Runner::output_shapes(std::span<const Shape> input_shapes) {
 
 std::vector<NodeTiming> Runner::time_nodes(std::span<const TensorView> inputs) {
   return Impl::enter(*this, [&](Impl& self) {
-    StepTimes times;
-    self.run(inputs, {}, {}, [&](RunScope scope) {
-      scope.times = &times;
-      self.execution().run(inputs, scope);
-    });
-    return times.timings();
+    return self.time(inputs, {},
+                     [&](const RunScope& scope) { self.execution().run(inputs, scope); });
+  });
+}
+
+std::vector<NodeTiming> Runner::time_nodes(std::span<const TensorView> inputs,
+                                           std::span<const MutableTensorView> outputs) {
+  return Impl::enter(*this, [&](Impl& self) {
+    return self.time(inputs, outputs,
+                     [&](const RunScope& scope) { self.execution().run(inputs, outputs, scope); });
   });
 }
 

@@ -4,7 +4,9 @@
 #include <utility>
 
 #include "base/sizes.hpp"
+#include "base/text.hpp"
 #include "runtime/cutting.hpp"
+#include "tracing/switchboard.hpp"
 
 namespace pinnace {
 
@@ -28,6 +30,8 @@ std::size_t Segment::threads_for(const Plan& plan) const {
 }
 
 std::unique_ptr<const GraphPlan> Segment::make_plan(const PlanKey& key) const {
+  const tracing::Span span(
+      [&] { return tracing::Label("plan", "plan").with("shapes", join(key.shapes)); });
   std::vector<Value> inputs;
   std::span<const std::byte> elements = key.elements;
   for (std::size_t i = 0; i < graph_->inputs.size(); ++i) {

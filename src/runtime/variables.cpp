@@ -20,7 +20,7 @@ class AccessPlan final : public Plan {
   std::size_t useful_threads() const override { return 1; }
 
   std::vector<StepInfo> steps() const override {
-    return {{node_.name(), std::string(node_.op.name()), "copy"}};
+    return {{node_.origins, std::string(node_.op.name()), "copy"}};
   }
 
   void run(const Buffers& buffers, const RunContext& context) const override {

@@ -19,16 +19,35 @@ std::string node_names(const pn_graph& graph) {
   return names;
 }
 
+/// Flips a high bit of the last byte, which is the most significant.
+void spoil(const MutableTensorView& output) {
+  const std::size_t size = output.shape.element_count() * size_of(output.dtype);
+  const std::byte bit = output.dtype == DataType::boolean ? std::byte{1} : std::byte{0x40};
+  if (size != 0) static_cast<std::byte*>(output.data)[size - 1] ^= bit;
+}
+
+void copy_and_spoil(const CustomNode& /*node*/, std::span<const TensorView> inputs,
+                    std::span<const MutableTensorView> outputs) {
+  const auto& [dtype, shape, data] = inputs[0];
+  std::copy_n(static_cast<const std::byte*>(data), shape.element_count() * size_of(dtype),
+              static_cast<std::byte*>(outputs[0].data));
+  spoil(outputs[0]);
+}
+
 Program on_reference(const Model& model) {
-  return compile(
-      model,
-      {.backends = {"reference"}, .threads = 1, .optimize = false, .registry = BackendRegistry()});
+  return compile(model, {.backends = {"reference"},
+                         .threads = 1,
+                         .optimize = false,
+                         .custom_operators = {{kSpoiler, {copy_and_spoil}}},
+                         .registry = BackendRegistry()});
 }
 
 class MockPlan final : public plugin::Plan {
  public:
   MockPlan(MockState& state, const pn_graph& graph)
-      : state_(state), model_(rebuild(graph)), runner_(on_reference(model_)) {}
+      : state_(state),
+        model_(rebuild(graph, state.options.wrong_nodes)),
+        runner_(on_reference(model_)) {}
 
   std::size_t workspace_size() const override { return kWorkspaceSize; }
 
@@ -70,13 +89,6 @@ class MockPlan final : public plugin::Plan {
       if (error.code() != ErrorCode::invalid_argument) throw;
       throw plugin::Failure(PN_INVALID_ARGUMENT, error.what());
     }
-  }
-
-  /// Flips a high bit of the last byte, which is the most significant.
-  static void spoil(const MutableTensorView& output) {
-    const std::size_t size = output.shape.element_count() * size_of(output.dtype);
-    const std::byte bit = output.dtype == DataType::boolean ? std::byte{1} : std::byte{0x40};
-    if (size != 0) static_cast<std::byte*>(output.data)[size - 1] ^= bit;
   }
 
   MockState& state_;
@@ -161,14 +173,17 @@ class MockPlugin final : public MockInstance {
 
 }  // namespace
 
+pn_backend mock_functions() { return plugin::backend_of<MockPlugin>("mock", "1"); }
+
 MockBackend::MockBackend(MockOptions options)
     : state_(std::make_shared<State>(std::move(options))) {}
 
 void MockBackend::add_to(BackendRegistry& registry) const {
   static constexpr std::array<const char*, 2> kOptionNames{"level", nullptr};
   const MockOptions& options = state_->options;
-  pn_backend backend =
-      plugin::backend_of<MockPlugin>(options.name.c_str(), options.version.c_str());
+  pn_backend backend = mock_functions();
+  backend.name = options.name.c_str();
+  backend.version = options.version.c_str();
   backend.context = state_.get();
   backend.option_names = kOptionNames.data();
   if (options.needs_fixed_shapes) backend.flags = PN_BACKEND_FIXED_SHAPES;

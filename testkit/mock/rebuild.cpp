@@ -27,9 +27,15 @@ Attribute::Value setting_in_view(const pn_attribute& attribute) {
   }
 }
 
+ModelBuilder::Value add_spoiler(ModelBuilder& builder, ModelBuilder::Value value) {
+  const TensorType type = builder.type(value);
+  return builder.add("Custom", {value}, {{"name", kSpoiler}, {"outputs", to_string(type)}},
+                     type.quantization);
+}
+
 }  // namespace
 
-Model rebuild(const pn_graph& graph) {
+Model rebuild(const pn_graph& graph, const std::set<std::string>& wrong_nodes) {
   ModelBuilder builder;
   std::vector<ModelBuilder::Value> built(graph.value_count);
   for (const pn_value* value : plugin::values(graph)) {
@@ -53,7 +59,8 @@ Model rebuild(const pn_graph& graph) {
     for (const pn_value* output : plugin::outputs(*node)) {
       copy.output_quantization.push_back(type_in_view(*output).quantization);
     }
-    const std::vector<ModelBuilder::Value> results = builder.add(copy);
+    std::vector<ModelBuilder::Value> results = builder.add(copy);
+    if (wrong_nodes.contains(node->name)) results[0] = add_spoiler(builder, results[0]);
     for (std::size_t i = 0; i < results.size(); ++i) built[node->outputs[i]->index] = results[i];
   }
   for (const pn_value* output : plugin::outputs(graph)) {

@@ -44,4 +44,7 @@ class MockInstance : public plugin::Backend {
   MockBackend::State& state_;
 };
 
+/// The mock as a plugin. Its context must be set to a MockBackend::State.
+pn_backend mock_functions();
+
 }  // namespace pinnace::testkit

@@ -8,4 +8,4 @@ add_test(NAME c99 COMMAND c99_test ${PROJECT_SOURCE_DIR}/examples/shapes/shapes.
   ${CMAKE_CURRENT_BINARY_DIR}/shapes.pinnace)
 
 pinnace_add_test(c_api ../support/allocation_counter.cpp
-  custom_test.cpp model_test.cpp runner_test.cpp)
+  custom_test.cpp model_test.cpp runner_test.cpp watcher_test.cpp)

@@ -91,6 +91,15 @@ static void check_layout(void) {
   EXPECT_AT(pn_compile_options, custom_operators, 40);
   EXPECT_AT(pn_compile_options, custom_operator_count, 48);
   EXPECT_AT(pn_compile_options, reduced_precision, 56);
+  EXPECT_AT(pn_compile_options, watcher, 120);
+  EXPECT_AT(pn_watcher, see, 8);
+  EXPECT_AT(pn_watcher, context, 16);
+  EXPECT_AT(pn_watcher, tensors, 24);
+  EXPECT_AT(pn_watcher, tensor_count, 32);
+  EXPECT_AT(pn_watched_tensor, info, 8);
+  EXPECT_AT(pn_watched_tensor, data, 16);
+  EXPECT_AT(pn_watched_tensor, node_name, 24);
+  EXPECT_AT(pn_watched_tensor, graph, 32);
   EXPECT_AT(pn_custom_operator, name, 8);
   EXPECT_AT(pn_custom_operator, run, 16);
   EXPECT_AT(pn_custom_operator, output_shapes, 24);

@@ -71,7 +71,7 @@ def test_a_wrong_array_shows_expected_and_given(tmp_path, array, given):
         (lambda data: data.replace(b"shape", b"shope"), "no 'shape'"),
         (lambda data: data.replace(b"(3,)", b"(-3)"), "invalid size"),
         (lambda data: data.replace(b"(3,), }" + b" " * 14, b"(999999999999999,), }"), "cut off"),
-        (lambda data: b"1,2,3\n", "not a .npy array"),
+        (lambda data: data[1:], "not a JPEG, PNG or BMP photo, a .npy array, UTF-8 text, or"),
     ],
 )
 def test_a_damaged_file(tmp_path, damage, cause):

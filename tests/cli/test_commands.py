@@ -110,17 +110,6 @@ def test_bench():
     assert re.search(r"^median +[\d.]+ ms +of 1 run$", output_of("bench", DEMO, "--runs", 1), re.M)
 
 
-@pytest.mark.parametrize("backend", ["cpu", "reference"])
-def test_bench_nodes(backend):
-    words = ["bench", DEMO, "--nodes", "--runs", 3, "--backends", backend]
-    steps = json_of(*words)["nodes"]
-    first = next(step for step in steps if "convolution_0" in step["name"])
-    assert (first["backend"], first["multiply_adds"]) == (backend, 16 * 16 * 16 * 3 * 3 * 3)
-    assert first["gmacs_per_second"] == pytest.approx(110592e-6 / first["median_ms"])
-    assert sum(step["share"] for step in steps) == pytest.approx(1)
-    assert re.search(rf"110592 .* {backend} +{re.escape(first['kernel'])}", output_of(*words))
-
-
 def test_bench_makes_up_inputs_of_every_type(tmp_path):
     dtypes = ["float32", "float16", "int8", "uint8", "int16", "int32", "int64", "bool"]
     model = echo(tmp_path, *(tensor(dtype, [-1, 3], dtype) for dtype in dtypes))

@@ -79,10 +79,18 @@ def test_wrong_usage(words, cause):
 @pytest.mark.parametrize(
     ("model", "target", "cause"),
     [
-        (DEMO, "old.tflite", "old.tflite: only '.pinnace' files can be written, and not '.tflite'"),
+        (
+            DEMO,
+            "old.tflite",
+            "old.tflite: only '.pinnace' and '.armnn' files can be written, and not '.tflite'",
+        ),
         (DEMO, "no/new.pinnace", "no/new.pinnace: cannot write the file: No such file"),
         ("absent.tflite", "new.pinnace", "absent.tflite: cannot read the file"),
-        ("old.tflite", "new.pinnace", "old.tflite: it is not a TFLite, ONNX or Pinnace model"),
+        (
+            "old.tflite",
+            "new.pinnace",
+            "old.tflite: it is not a TFLite, ONNX, Arm NN or Pinnace model",
+        ),
     ],
 )
 def test_a_refusal_writes_nothing(tmp_path, model, target, cause):

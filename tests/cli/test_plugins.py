@@ -8,6 +8,7 @@ import pytest
 from suite import generated
 from support.command import (
     PINNACE,
+    PLUGINS,
     ROOT,
     SHAPES,
     call,
@@ -18,7 +19,6 @@ from support.command import (
     run_to_arrays,
 )
 
-PLUGINS = PINNACE.parents[1] / "examples/backend/plugins"
 SAMPLE = ["--plugin-dir", PLUGINS]
 FAULTY = ["--plugin-dir", PINNACE.parents[1] / "faulty-plugins"]
 DEMO = SHAPES / "shapes.tflite"

@@ -27,7 +27,7 @@ def recorded(model):
 
 
 def test_only_the_flag_brings_in_float16():
-    words = ["bench", CLASSIFIER, "--runs", 1, "--nodes"]
+    words = ["profile", CLASSIFIER, "--runs", 1]
     assert "gemm_f16" in str(json_of(*words, FLAG, program=arm("cortex-a76")))
     assert "gemm_f16" not in str(json_of(*words, program=arm("cortex-a76")))
 

@@ -57,9 +57,10 @@ TEST(Edges, ShowInTheTimesOfARun) {
   for (const NodeTiming& step :
        Runner(compile(diamond(), on(mock, kAllOnMock))).time_nodes({{x}})) {
     EXPECT_GT(step.time.count(), 0);
-    steps.push_back(step.name + " on " + step.backend);
+    steps.push_back(step.op + " of " + step.name + " on " + step.backend);
   }
-  EXPECT_THAT(steps, ElementsAre("inputs on mock", "a + b on mock", "outputs on mock", "c on cpu"));
+  EXPECT_THAT(steps, ElementsAre("Transfer of a + b on mock", "Partition of a + b on mock",
+                                 "Transfer of a + b on mock", "Binary of c on cpu"));
 }
 
 /// Runs diamond() from the start of `memory` into the floats 64 bytes on, and returns those.

@@ -1,5 +1,6 @@
 # This program sees only what a user does, so a missing export fails to link.
-add_executable(model_test builder_test.cpp input_shapes_test.cpp model_test.cpp save_test.cpp)
+add_executable(model_test
+  accuracy_test.cpp builder_test.cpp input_shapes_test.cpp model_test.cpp save_test.cpp)
 target_include_directories(model_test PRIVATE ..)
 target_link_libraries(model_test PRIVATE Pinnace::pinnace GTest::gmock_main)
 target_compile_definitions(model_test PRIVATE

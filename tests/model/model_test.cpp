@@ -18,7 +18,7 @@ TEST(Model, SaysWhatAFileIsInstead) {
     ErrorCode code;
     std::string message;
   };
-  const std::string no_model = "it is not a TFLite, ONNX or Pinnace model";
+  const std::string no_model = "it is not a TFLite, ONNX, Arm NN or Pinnace model";
   const std::vector<Case> cases = {
       {"", invalid_model, "the file is empty"},
       {"x", invalid_model, no_model + ": its first bytes"},

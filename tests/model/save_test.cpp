@@ -89,7 +89,8 @@ TEST_F(Save, RefusesAPathAndLeavesNothing) {
     std::string message;
   };
   const std::vector<Case> cases = {
-      {"a.onnx", invalid_argument, "a.onnx: only '.pinnace' files can be written, and not '.onnx'"},
+      {"a.onnx", invalid_argument,
+       "a.onnx: only '.pinnace' and '.armnn' files can be written, and not '.onnx'"},
       {"a", invalid_argument, "the name has no extension"},
       {"no/a.pinnace", unwritable_file, "no/a.pinnace: cannot write the file: No such file"},
       {"folder.pinnace", unwritable_file, "Is a directory"},

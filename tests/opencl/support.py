@@ -11,6 +11,12 @@ from support.command import PINNACE, call, input_flags
 
 BUILD = PINNACE.parents[1]
 STYLES = ["cpu", "mobile", "desktop"]
+# It prints each race, and each access out of bounds, on standard error.
+OCLGRIND = {
+    "PINNACE_OPENCL_LIBRARY": "/usr/lib/oclgrind/liboclgrind-rt.so",
+    "OCLGRIND_DATA_RACES": 1,
+    "OCLGRIND_CHECK_API": 1,
+}
 
 
 def environment(**variables):

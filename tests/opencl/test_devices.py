@@ -33,7 +33,7 @@ def test_devices_are_listed_and_chosen(trial):
 
 def test_a_run_is_one_upload_and_one_download_with_no_wait_between(trial):
     trial.check("--strict")
-    calls = " ".join(call.removeprefix("clEnqueue") for call in trial.calls)
+    calls = " ".join(call.removeprefix("clEnqueue") for call in trial.calls if call != "clFlush")
     assert re.search("WriteBuffer( NDRangeKernel){4} ReadBuffer clFinish$", calls)
 
 

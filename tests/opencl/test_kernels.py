@@ -1,5 +1,6 @@
 """The kernels' answers on PoCL, and their races and bounds under Oclgrind."""
 
+import json
 import re
 import struct
 
@@ -8,16 +9,10 @@ import pytest
 from onnx_import.support import noise, parse
 from support.command import ROOT, json_of
 
-from .support import STYLES, Trial, convolutions, environment, every_other_kernel, option
+from .support import OCLGRIND, STYLES, Trial, convolutions, environment, every_other_kernel, option
 
 pytestmark = pytest.mark.opencl
 
-# It prints each race, and each access out of bounds, on standard error.
-OCLGRIND = {
-    "PINNACE_OPENCL_LIBRARY": "/usr/lib/oclgrind/liboclgrind-rt.so",
-    "OCLGRIND_DATA_RACES": 1,
-    "OCLGRIND_CHECK_API": 1,
-}
 PRODUCTS = "Convolution,TransposedConvolution,FullyConnected,MatMul,Attention,Chain"
 OTHERS = [
     "Unary,Binary,Clamp,Compare,Select,Cast,Quantize,Dequantize,Pool,Resize,Reduce,Normalize",
@@ -45,7 +40,7 @@ def test_each_style_conforms(tmp_path, style, precision):
 
 
 def launched(trial, *flags):
-    words = ["bench", *trial.words, "--runs", 1, "--nodes", *flags]
+    words = ["profile", *trial.words, "--runs", 1, *flags]
     steps = json_of(*words, env=environment())["nodes"]
     return [step for step in steps if step["op"] != "Transfer"]
 
@@ -125,3 +120,14 @@ def test_overflow_of_float16_fails_the_run(tmp_path):
 def test_softplus_keeps_its_tail(tmp_path):
     model = parse("g (float[3] x) => (float[3] y) { s = Softplus(x)  y = Log(s) }")
     assert Trial(tmp_path, model, x=np.float32([-20, -16, 3])).check("--strict") == ""
+
+
+def test_a_trace_has_the_devices_own_times(tmp_path):
+    convolutions(tmp_path).check("--trace", tmp_path / "trace.json")
+    events = json.loads((tmp_path / "trace.json").read_text())
+    (track,) = (event for event in events if event["ph"] == "M")
+    assert track["args"]["name"] == "opencl: queue"
+    (run,) = (event for event in events if event.get("cat") == "run")
+    kernels = [event for event in events if event["tid"] == track["tid"] and event["ph"] == "X"]
+    assert sum(event["args"]["multiply_adds"] > 0 for event in kernels) == 2
+    assert all(run["ts"] < event["ts"] < run["ts"] + run["dur"] for event in kernels)

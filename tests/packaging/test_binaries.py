@@ -36,7 +36,7 @@ def assert_need_little(folder, count):
 
 @on_each_preset
 def test_the_library_and_the_command(tmp_path, preset):
-    assert_need_little(unpack(package(preset, "*-linux-*.tar.gz"), tmp_path), count=2)
+    assert_need_little(unpack(package(preset, "*-linux-*.tar.gz"), tmp_path), count=4)
 
 
 @on_each_preset
@@ -45,4 +45,4 @@ def test_the_wheel(tmp_path, preset):
     assert numbers(re.search(r"manylinux_(\d+_\d+)", wheel.name)[1].replace("_", ".")) <= [2, 35]
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(tmp_path)
-    assert_need_little(tmp_path, count=2)
+    assert_need_little(tmp_path, count=3)

@@ -81,12 +81,14 @@ def test_no_installed_text_names_a_folder_of_the_build(prefix):
 
 
 def test_the_components_divide_the_files(prefix, tmp_path):
-    runtime, development, command = (
+    runtime, development, command, delegate, nnapi = (
         files_in(install(tmp_path / name, "--component", name))
-        for name in ("runtime", "development", "command")
+        for name in ("runtime", "development", "command", "delegate", "nnapi")
     )
-    assert sorted([*runtime, *development, *command]) == sorted(files_in(prefix))
+    assert sorted([*runtime, *development, *command, *delegate, *nnapi]) == sorted(files_in(prefix))
+    assert nnapi == {"lib/libpinnace_nnapi.so"}
     assert command == {"bin/pinnace"}
+    assert [file.rpartition("/")[2] for file in delegate] == ["libpinnace_delegate.so"]
     names = {file.rpartition("/")[2] for file in runtime}
     assert names == {"libpinnace.so.0", f"libpinnace.so.{VERSION}", "LICENSE", "NOTICE"}
 
@@ -141,6 +143,10 @@ def test_the_tarball(tmp_path, preset):
     files, program = copy_examples(tmp_path, compiler)["C"], tmp_path / "classify"
     run(compiler, *files, *pkg_config(prefix, "--cflags", "--libs"), "-lm", "-o", program)
     assert_example_works(*emulator(preset), program, LD_LIBRARY_PATH=prefix / "lib")
+
+    client = ROOT / "tests/packaging/nnapi_client.c"
+    run(compiler, client, "-L", prefix / "lib", "-lpinnace_nnapi", "-o", program)
+    assert run(*emulator(preset), program, LD_LIBRARY_PATH=prefix / "lib") == "11 0 33\n"
 
 
 @on_each_preset

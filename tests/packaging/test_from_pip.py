@@ -30,6 +30,14 @@ pixels = numpy.frombuffer(bytes.fromhex(sys.argv[2]), numpy.uint8).reshape(1, 32
 print(scores.argmax(), pinnace.__version__, importlib.metadata.version("pinnace"), pinnace.__file__)
 """
 
+LOAD_DELEGATE = """
+import ctypes, pinnace
+library = ctypes.CDLL(pinnace.delegate_path())
+library.tflite_plugin_create_delegate.restype = ctypes.c_void_p
+assert library.tflite_plugin_create_delegate(None, None, ctypes.c_size_t(0), None)
+print(pinnace.delegate_path())
+"""
+
 
 def assert_import_works(folder, *python, **variables):
     pixels = Image.open(PICTURE).convert("RGB").resize((32, 32)).tobytes().hex()
@@ -37,6 +45,7 @@ def assert_import_works(folder, *python, **variables):
     assert LABELS.read_text().split()[int(best)] == "triangle"
     assert versions == [VERSION, VERSION]
     assert file.startswith(str(folder))
+    assert run(*python, "-c", LOAD_DELEGATE, **variables).startswith(str(folder))
 
 
 def pip(folder, python, *words):

@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pinnace
 import pytest
+from support.command import python_environment
 
 X = np.array([1, 2, 3], np.float32)
 
@@ -175,9 +176,10 @@ arguments = [numpy.zeros(3, "float32")]
 threading.Thread(target=pinnace.Runner(program).run, args=arguments, daemon=True).start()
 entered.wait()
 """
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     command = [sys.executable, "-c", script]
-    subprocess.run(command, input=model_of().to_bytes(), env=environment, check=True, timeout=120)
+    subprocess.run(
+        command, input=model_of().to_bytes(), env=python_environment(), check=True, timeout=120
+    )
 
 
 def test_a_program_pickles_with_it():

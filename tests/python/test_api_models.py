@@ -110,7 +110,7 @@ def test_a_program_pickles_with_its_options(monkeypatch):
     program = pickle.loads(stored)
     assert not calls
     assert [pinnace.Runner(program).run(np.int32(2)) for _ in range(2)] == [[2], [2]]
-    assert calls == [(("reference",), 0, False, False, False, {}, ((), {}, {}, None))]
+    assert calls == [(("reference",), 0, False, False, False, {}, ((), {}, {}, None), None, ())]
 
 
 def test_placement_and_backends():

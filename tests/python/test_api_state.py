@@ -82,5 +82,5 @@ def test_the_command_runs_and_times_such_a_model(tmp_path):
     words = [tmp_path / "few.pinnace", *command.input_flags(tmp_path, np.int64([3]))]
     assert "float32[3]\n  [1, 2, 3]" in command.output_of("run", *words)
     assert command.run_to_arrays(tmp_path, *words)[0].tolist() == [1, 2, 3]
-    report = command.json_of("bench", *words, "--runs", 2, "--nodes")
+    report = command.json_of("profile", *words, "--runs", 2)
     assert (report["runs"], [node["op"] for node in report["nodes"]]) == (2, ["Slice"])

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +11,17 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PINNACE = Path(os.environ.get("PINNACE", ROOT / "build/release/bin/pinnace")).absolute()
+PLUGINS = PINNACE.parents[1] / "examples/backend/plugins"
 SHAPES = ROOT / "examples/shapes"
 SHARED = ROOT.parent / "shared"
 VISION = SHARED / "models/vision"
 
 needs_shared = pytest.mark.skipif(not VISION.is_dir(), reason="../shared/models is absent")
+
+
+def python_environment():
+    """For another Python that is to import what this one can."""
+    return os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
 
 
 def call(*words, program=(PINNACE,), **options):

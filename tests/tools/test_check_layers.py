@@ -2,7 +2,9 @@ import pytest
 from check_layers import violations
 
 LAYERS = ["base", "graph", "backends/reference", "backends/cpu", "runtime", "c_api"]
-FOLDERS = ["include/pinnace", "cli", "src/backends/cpu/kernels", *(f"src/{n}" for n in LAYERS)]
+FOLDERS = ["include/pinnace", "cli", "cli/common", "src/backends/cpu/kernels"]
+FOLDERS += ["adapters/armnn/runtime"]
+FOLDERS += [f"src/{name}" for name in LAYERS]
 
 
 @pytest.mark.parametrize(
@@ -25,6 +27,15 @@ FOLDERS = ["include/pinnace", "cli", "src/backends/cpu/kernels", *(f"src/{n}" fo
         ("cli", '"pinnace/a.hpp"', True),
         ("cli", '"a.hpp"', True),
         ("cli", '"base/a.hpp"', False),
+        ("cli", '"common/a.hpp"', True),
+        ("cli/common", '"../a.hpp"', False),
+        ("adapters/armnn/tools", '"a.hpp"', True),
+        ("adapters/armnn/tools", '"../../../cli/a.hpp"', False),
+        ("adapters/armnn/src", '"a.hpp"', False),
+        ("adapters/armnn/src", '"runtime/a.hpp"', True),
+        ("adapters/armnn/src", '"graph/a.hpp"', False),
+        ("adapters/armnn/tools", '"runtime/a.hpp"', True),
+        ("adapters/nnapi", '"runtime/a.hpp"', False),
         ("examples", '"../src/base/a.hpp"', False),
         ("include/pinnace", '"base/a.hpp"', False),
     ],

@@ -27,6 +27,7 @@ struct MockOptions {
   // By their names.
   std::set<std::string> refused_nodes;
   std::set<std::string> handed_back_nodes;
+  std::set<std::string> wrong_nodes;  ///< It changes the last element of their first outputs.
 
   MockMemory memory = MockMemory::host;
   std::size_t view_alignment = 64;

@@ -93,14 +93,16 @@ class CpuBackend final : public Backend {
 std::shared_ptr<const Backend> make_backend(const BackendOptions& options) {
   const Kernels& best = choose_kernels();
   Kernels kernels = options.reduced_precision ? with_half_products(best) : best;
+  Grain grain;
   for (const auto& [name, value] : options.own) {
     if (value != "on" && value != "off") {
       fail(ErrorCode::invalid_argument, "the option '{}' of 'cpu' is 'on' or 'off', not '{}'", name,
            value);
     }
     if (name == kWinogradOption && value == "off") kernels.winograd_input_f32.run = nullptr;
+    if (name == kReuseMemoryOption) grain.reuses_memory = value == "on";
   }
-  return make_backend(kernels, Grain{});
+  return make_backend(kernels, grain);
 }
 
 std::shared_ptr<const Backend> make_backend(const Kernels& kernels, const Grain& grain) {

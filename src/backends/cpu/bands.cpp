@@ -164,8 +164,10 @@ Step banded_step(const Graph& graph, std::span<Step> chain, std::size_t band) {
     list += list.empty() ? item : " > " + item;
   };
   for (const Step& step : chain) {
-    const StepInfo info = step.describe();
-    append(joined.info.name, info.name);
+    const StepInfo info = step.describe(graph);
+    joined.info.layers.insert(joined.info.layers.end(), info.layers.begin(), info.layers.end());
+    joined.info.multiplies_bytes = joined.info.multiplies_bytes || info.multiplies_bytes;
+    joined.info.constant_bytes += info.constant_bytes;
     append(joined.info.op, info.op);
     append(joined.info.kernel, info.kernel);
     joined.info.multiply_adds += info.multiply_adds;

@@ -19,6 +19,15 @@ std::size_t count_shares(double cycles, double share, std::size_t most) {
       std::max(1.0, std::min(cycles / share, static_cast<double>(most))));
 }
 
+/// A last step that keeps every tensor alive.
+StepMemory reading_all(std::span<const StepMemory> steps) {
+  StepMemory last;
+  for (const StepMemory& step : steps) {
+    last.reads.insert(last.reads.end(), step.writes.begin(), step.writes.end());
+  }
+  return last;
+}
+
 class CpuPlan final : public Plan {
  public:
   CpuPlan(Graph graph, std::vector<Step> steps, std::size_t threads, Grain grain)
@@ -35,11 +44,12 @@ class CpuPlan final : public Plan {
       const std::size_t tasks =
           count_shares(step.cycles, grain.per_task, std::min(most, step.units));
       const std::size_t scratch = round_up(step.memory.scratch_bytes, kAlignment);
+      step.memory.scratch_bytes = scratch * (tasks == 1 ? 1 : threads);
       memory.push_back(step.memory);
-      memory.back().scratch_bytes = scratch * (tasks == 1 ? 1 : threads);
       step.by_rows.reset();
       loops_.push_back({std::move(step), tasks, scratch});
     }
+    if (!grain.reuses_memory) memory.push_back(reading_all(memory));
     layout_ = lay_out(graph_, memory);
 
     for (Loop& loop : loops_) {
@@ -57,9 +67,15 @@ class CpuPlan final : public Plan {
   std::vector<StepInfo> steps() const override {
     std::vector<StepInfo> infos;
     infos.reserve(loops_.size());
-    for (const Loop& loop : loops_) infos.push_back(loop.step.describe());
+    for (const Loop& loop : loops_) {
+      StepInfo info = loop.step.describe(graph_);
+      info.describe_memory(graph_, loop.step.memory, layout_, infos.size());
+      infos.push_back(std::move(info));
+    }
     return infos;
   }
+
+  std::size_t step_count() const override { return loops_.size(); }
 
   void run(const Buffers& buffers, const RunContext& context) const override {
     const FloatModeScope mode(kernel_float_mode());

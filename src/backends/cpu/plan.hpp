@@ -15,6 +15,7 @@ struct Grain {
   double per_thread = 100'000;  ///< In a whole run, for which the thread must be woken.
 
   std::size_t cache_bytes = cache_bytes_per_core();  ///< What the pieces should fit.
+  bool reuses_memory = true;  ///< Whether tensors whose lives do not meet may share it.
 };
 
 /// Lays out the memory of `steps`, which compute `graph`, and shares each among the threads.

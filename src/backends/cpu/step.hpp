@@ -64,8 +64,8 @@ struct RowWork {
 
 /// A node, or a fused chain of them, as a loop over units of work that any thread may take.
 struct Step {
-  /// `info`, with the names and the operators of the chain. Few plans are ever asked for those.
-  StepInfo describe() const;
+  /// `info`, with the facts of the chain. Few plans are ever asked for those.
+  StepInfo describe(const Graph& graph) const;
 
   StepInfo info;
   passes::Chain chain;

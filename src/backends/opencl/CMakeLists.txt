@@ -1,11 +1,4 @@
-file(GLOB kernels CONFIGURE_DEPENDS kernels/*)
-set(embedded ${PROJECT_BINARY_DIR}/generated/opencl/kernels.inc)
-add_custom_command(OUTPUT ${embedded}
-  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${embedded} "-DFILES=${kernels}"
-    -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
-  DEPENDS ${kernels} embed.cmake
-  VERBATIM)
-add_custom_target(pinnace_opencl_kernels DEPENDS ${embedded})
+pinnace_embed(pinnace_opencl_kernels opencl/kernels.inc kernels)
 add_dependencies(pinnace_objects pinnace_opencl_kernels)
 
 target_sources(pinnace_objects PRIVATE

@@ -36,7 +36,7 @@ const Api& api() {
 
 void check(Status status, std::string_view doing) {
   if (status == 0) return;
-  if (status == kNoDeviceMemory || status == kNoHostMemory) {
+  if (is_lack_of_memory(status)) {
     fail(ErrorCode::out_of_memory, "OpenCL has too little memory to {}", doing);
   }
   fail(ErrorCode::backend_failed, "OpenCL failed to {}, with error {}", doing, status);

@@ -32,6 +32,8 @@ inline constexpr Flags kQueueProfiling = 1 << 1;
 inline constexpr Flags kReadWrite = 1 << 0;
 inline constexpr Flags kAllocateHostMemory = 1 << 4;
 inline constexpr Flags kMapReadWrite = 3;
+inline constexpr Flags kInfinityAndNan = 1 << 1;
+inline constexpr Flags kRoundToNearest = 1 << 2;
 inline constexpr Uint kDedicatedLocalMemory = 1;
 inline constexpr std::intptr_t kPlatformProperty = 0x1084;
 inline constexpr Status kNoDeviceMemory = -4;
@@ -41,19 +43,30 @@ inline constexpr Status kNoHostMemory = -6;
 inline constexpr Uint kPlatformVersion = 0x0901;
 inline constexpr Uint kDeviceType = 0x1000;
 inline constexpr Uint kComputeUnits = 0x1002;
+inline constexpr Uint kMostGroupSides = 0x1005;
 inline constexpr Uint kMostAllocation = 0x1010;
+inline constexpr Uint kMostArgumentBytes = 0x1017;
+inline constexpr Uint kFloatAbilities = 0x101b;
 inline constexpr Uint kGlobalMemory = 0x101f;
 inline constexpr Uint kLocalMemoryType = 0x1022;
+inline constexpr Uint kLocalMemory = 0x1023;
+inline constexpr Uint kLittleEndian = 0x1026;
+inline constexpr Uint kAvailable = 0x1027;
+inline constexpr Uint kHasCompiler = 0x1028;
 inline constexpr Uint kDeviceName = 0x102b;
 inline constexpr Uint kDriverVersion = 0x102d;
+inline constexpr Uint kProfile = 0x102e;
 inline constexpr Uint kDeviceVersion = 0x102f;
 inline constexpr Uint kExtensions = 0x1030;
+inline constexpr Uint kHalfAbilities = 0x1033;
 inline constexpr Uint kUnifiedMemory = 0x1035;
 inline constexpr Uint kNativeFloatWidth = 0x103a;
 inline constexpr Uint kBinarySizes = 0x1165;
 inline constexpr Uint kBinaries = 0x1166;
 inline constexpr Uint kBuildLog = 0x1183;
 inline constexpr Uint kMostGroupSize = 0x11b0;
+inline constexpr Uint kKernelLocalMemory = 0x11b2;
+inline constexpr Uint kCommandQueued = 0x1280;
 inline constexpr Uint kCommandStart = 0x1282;
 inline constexpr Uint kCommandEnd = 0x1283;
 
@@ -104,6 +117,10 @@ struct Api {
 /// Of libOpenCL, or of the library that PINNACE_OPENCL_LIBRARY names. Fails with `unsupported` if
 /// that cannot be used.
 const Api& api();
+
+inline bool is_lack_of_memory(Status status) {
+  return status == kNoDeviceMemory || status == kNoHostMemory;
+}
 
 /// Unless `status` is success, fails with `out_of_memory` or `backend_failed`.
 void check(Status status, std::string_view doing);

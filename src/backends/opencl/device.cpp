@@ -19,6 +19,40 @@ std::vector<T*> list_handles(List* function, Args... arguments) {
   return handles;
 }
 
+bool has_extension(cl::Device* id, std::string_view name) {
+  return cl::ask_text(cl::api().GetDeviceInfo, id, cl::kExtensions).find(name) != std::string::npos;
+}
+
+/// Otherwise an overflow may stop at the largest finite number, and every sum drift towards zero.
+bool rounds_as_the_host(cl::Device* id, cl::Uint abilities) {
+  constexpr cl::Flags kNeeded = cl::kInfinityAndNan | cl::kRoundToNearest;
+  return (cl::ask<cl::Flags>(cl::api().GetDeviceInfo, id, abilities) & kNeeded) == kNeeded;
+}
+
+/// Fails with `unsupported` if the device lacks what all the kernels count on.
+void require_abilities(cl::Device* id) {
+  auto* const info = cl::api().GetDeviceInfo;
+  const auto need = [](bool is_met, std::string_view lack) {
+    if (!is_met) fail(ErrorCode::unsupported, "{}", lack);
+  };
+  need(cl::ask_text(info, id, cl::kDeviceVersion) >= "OpenCL 1.2", "it lacks OpenCL 1.2");
+  need(cl::ask<cl::Uint>(info, id, cl::kAvailable) != 0, "it is not available");
+  need(cl::ask<cl::Uint>(info, id, cl::kHasCompiler) != 0, "it has no compiler");
+  need(cl::ask<cl::Uint>(info, id, cl::kLittleEndian) != 0, "it is big-endian");
+  need(rounds_as_the_host(id, cl::kFloatAbilities),
+       "its floats lack infinity, or rounding to the nearest");
+  need(cl::ask_text(info, id, cl::kProfile) != "EMBEDDED_PROFILE" ||
+           has_extension(id, "cles_khr_int64"),
+       "it lacks 64-bit integers");
+}
+
+std::array<std::size_t, 3> most_group_sides(cl::Device* id) {
+  // A device may have more than three dimensions.
+  const auto sides =
+      cl::ask<std::array<cl::Size, 16>>(cl::api().GetDeviceInfo, id, cl::kMostGroupSides);
+  return {sides[0], sides[1], sides[2]};
+}
+
 DeviceFacts learn_facts(cl::Platform* platform, cl::Device* id) {
   auto* const info = cl::api().GetDeviceInfo;
   const auto text = [&](cl::Uint what) { return cl::ask_text(info, id, what); };
@@ -34,10 +68,14 @@ DeviceFacts learn_facts(cl::Platform* platform, cl::Device* id) {
           std::clamp(static_cast<int>(std::bit_floor(number(cl::kNativeFloatWidth))), 4, 16),
       .compute_units = static_cast<int>(number(cl::kComputeUnits)),
       .shares_memory = number(cl::kUnifiedMemory) != 0,
-      .has_half_arithmetic = text(cl::kExtensions).find("cl_khr_fp16") != std::string::npos,
+      .has_half_arithmetic =
+          has_extension(id, "cl_khr_fp16") && rounds_as_the_host(id, cl::kHalfAbilities),
       .memory_bytes = large(cl::kGlobalMemory),
       // Kernels take offsets in 32 bits.
-      .most_buffer_bytes = std::min<std::uint64_t>(large(cl::kMostAllocation), UINT32_MAX)};
+      .most_buffer_bytes = std::min<std::uint64_t>(large(cl::kMostAllocation), UINT32_MAX),
+      .local_memory_bytes = large(cl::kLocalMemory),
+      .most_argument_bytes = cl::ask<cl::Size>(info, id, cl::kMostArgumentBytes),
+      .most_group_sides = most_group_sides(id)};
   facts.driver =
       fmt::format("{}\n{}\n{}", facts.version, text(cl::kDriverVersion),
                   cl::ask_text(cl::api().GetPlatformInfo, platform, cl::kPlatformVersion));
@@ -59,16 +97,25 @@ std::vector<DeviceFacts> list_devices() {
   const auto platforms = list_handles<cl::Platform>(cl::api().GetPlatformIDs);
   if (platforms.empty()) fail(ErrorCode::unsupported, "no OpenCL driver is installed");
   std::vector<DeviceFacts> devices;
+  std::vector<std::string> refusals;
   for (cl::Platform* platform : platforms) {
     for (cl::Device* id :
          list_handles<cl::Device>(cl::api().GetDeviceIDs, platform, cl::kDeviceAll)) {
-      if (cl::ask_text(cl::api().GetDeviceInfo, id, cl::kDeviceVersion) < "OpenCL 1.2") continue;
-      devices.push_back(learn_facts(platform, id));
+      std::string name = "one with no name";
+      try {
+        name = cl::ask_text(cl::api().GetDeviceInfo, id, cl::kDeviceName);
+        require_abilities(id);
+        devices.push_back(learn_facts(platform, id));
+      } catch (const Error& error) {  // One broken driver must not hide the others' devices.
+        refusals.push_back(fmt::format("{} ({})", name, error.what()));
+      }
     }
   }
+  if (devices.empty() && !refusals.empty()) {
+    fail(ErrorCode::unsupported, "no device can be used: {}", join(refusals));
+  }
   if (devices.empty()) {
-    fail(ErrorCode::unsupported,
-         "the drivers find no device with OpenCL 1.2; this user may lack access to it");
+    fail(ErrorCode::unsupported, "the drivers find no device; this user may lack access to it");
   }
   return devices;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -30,9 +31,12 @@ struct DeviceFacts {
   bool has_half_arithmetic = false;
   std::uint64_t memory_bytes = 0;
   std::uint64_t most_buffer_bytes = 0;
+  std::uint64_t local_memory_bytes = 0;
+  std::size_t most_argument_bytes = 0;  ///< Of all of a kernel's together.
+  std::array<std::size_t, 3> most_group_sides{};
 };
 
-/// The devices that have OpenCL 1.2. Fails with `unsupported` and the reason if there is none.
+/// The devices that suit the kernels. Fails with `unsupported` and the reason if there is none.
 std::vector<DeviceFacts> list_devices();
 
 /// Such as "0: Mali-G610, 1: llvmpipe".

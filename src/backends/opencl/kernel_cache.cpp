@@ -57,6 +57,8 @@ const Kernel& KernelCache::kernel(const KernelName& name, const BackendOptions& 
                               program.get(), std::string(name.entry).c_str());
   kernel->most_group_size = cl::ask<cl::Size>(cl::api().GetKernelWorkGroupInfo,
                                               kernel->handle.get(), device_.id, cl::kMostGroupSize);
+  kernel->local_memory_bytes = cl::ask<std::uint64_t>(
+      cl::api().GetKernelWorkGroupInfo, kernel->handle.get(), device_.id, cl::kKernelLocalMemory);
   return *(kernels_[name] = std::move(kernel));
 }
 
@@ -66,6 +68,8 @@ void KernelCache::build(cl::Program* program, const KernelName& name) const {
   const cl::Status status =
       cl::api().BuildProgram(program, 1, &device_.id, flags.c_str(), nullptr, nullptr);
   if (status == 0) return;
+  // Unlike a fault in the source, this may pass, so it must not be remembered as a failure.
+  if (cl::is_lack_of_memory(status)) cl::check(status, "build a kernel");
   std::string log = "the driver gives no log";
   try {
     log = cl::ask_text(cl::api().GetProgramBuildInfo, program, device_.id, cl::kBuildLog);
@@ -88,7 +92,9 @@ KernelCache::Program KernelCache::load(const KernelName& name, const Digest& key
   build(program.get(), name);
   return program;
 } catch (const Error& error) {
-  options.notices->add(fmt::format("a cached kernel was not used: {}", error.what()));
+  if (options.notices) {
+    options.notices->add(fmt::format("a cached kernel was not used: {}", error.what()));
+  }
   return nullptr;
 }
 

@@ -23,6 +23,7 @@ struct KernelName {
 struct Kernel {
   std::shared_ptr<cl::Kernel> handle;
   std::size_t most_group_size = 0;
+  std::uint64_t local_memory_bytes = 0;
   mutable std::mutex mutex;  ///< Its arguments are shared state until it is queued.
 };
 

@@ -1,11 +1,41 @@
 #include "backends/opencl/launch.hpp"
 
+#include <algorithm>
+
 #include <utility>
 
 #include "base/sizes.hpp"
 #include "ops/elements.hpp"
 
 namespace pinnace::opencl {
+namespace {
+
+void require_room_for_arguments(const DeviceFacts& device, const Launch& launch) {
+  // Each pointer is taken as 64 bits, and aligned.
+  constexpr std::size_t kPointer = 8;
+  const std::size_t bytes =
+      round_up(launch.job.size(), kPointer) +
+      launch.arguments.size() * (kPointer + round_up(sizeof(Placed), kPointer));
+  if (bytes <= device.most_argument_bytes) return;
+  fail(ErrorCode::unsupported,
+       "the kernel '{}' takes {} bytes of arguments, and the device passes at most {}",
+       launch.name.entry, bytes, device.most_argument_bytes);
+}
+
+/// `wanted`, with its sides halved until the device can run it.
+std::array<std::size_t, 3> fit_group(std::array<std::size_t, 3> wanted, const DeviceFacts& device,
+                                     const Kernel& kernel) {
+  for (std::size_t axis = 0; axis < wanted.size(); ++axis) {
+    while (wanted[axis] > std::max<std::size_t>(device.most_group_sides[axis], 1))
+      wanted[axis] /= 2;
+  }
+  while (wanted[0] * wanted[1] * wanted[2] > std::max<std::size_t>(kernel.most_group_size, 1)) {
+    *std::ranges::max_element(wanted) /= 2;
+  }
+  return wanted;
+}
+
+}  // namespace
 
 Argument argument_of_type(const TensorType& type) {
   const ops::Affine affine = ops::affine_of(type.quantization);
@@ -16,15 +46,17 @@ Argument argument_of_type(const TensorType& type) {
 }
 
 std::optional<ReadyLaunch> prepare(const Session& session, Launch launch, const Variant& variant) {
+  require_room_for_arguments(session.device, launch);
   launch.name.definitions += variant.definitions;
   const Kernel& kernel = session.kernel(launch.name);
-  ReadyLaunch ready{.kernel = &kernel};
+  if (kernel.local_memory_bytes > session.device.local_memory_bytes) return std::nullopt;
+  std::array<std::size_t, 3> wanted{};
+  std::ranges::copy(variant.group, wanted.begin());
+  ReadyLaunch ready{.kernel = &kernel, .group = fit_group(wanted, session.device, kernel)};
+  if (variant.needs_whole_group && ready.group != wanted) return std::nullopt;
   for (std::size_t axis = 0; axis < ready.grid.size(); ++axis) {
-    ready.grid[axis] = static_cast<std::size_t>(round_up(variant.items[axis], variant.group[axis]));
-    ready.group[axis] = static_cast<std::size_t>(variant.group[axis]);
+    ready.grid[axis] = round_up(static_cast<std::size_t>(variant.items[axis]), ready.group[axis]);
   }
-  if (ready.group[0] * ready.group[1] * ready.group[2] > kernel.most_group_size)
-    return std::nullopt;
   ready.launch = {std::move(launch.name), std::move(launch.job), std::move(launch.arguments)};
   return ready;
 }
@@ -54,13 +86,14 @@ void enqueue(const Session& session, const ReadyLaunch& ready,
   if (event != nullptr) *event = {made, cl::api().ReleaseEvent};
 }
 
-std::chrono::nanoseconds duration_of(const Event& event) {
+EventTimes times_of(const Event& event) {
   cl::Event* handle = event.get();
   cl::check(cl::api().WaitForEvents(1, &handle), "run a kernel");
   const auto time = [&](cl::Uint what) {
-    return cl::ask<std::int64_t>(cl::api().GetEventProfilingInfo, handle, what);
+    return std::chrono::nanoseconds(
+        cl::ask<std::int64_t>(cl::api().GetEventProfilingInfo, handle, what));
   };
-  return std::chrono::nanoseconds(time(cl::kCommandEnd) - time(cl::kCommandStart));
+  return {time(cl::kCommandQueued), time(cl::kCommandStart), time(cl::kCommandEnd)};
 }
 
 }  // namespace pinnace::opencl

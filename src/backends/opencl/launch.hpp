@@ -31,6 +31,7 @@ struct Variant {
   std::string definitions;
   std::array<std::int64_t, 3> items;  ///< Rounded up to whole groups as it starts.
   std::array<std::int64_t, 3> group;
+  bool needs_whole_group = false;  ///< Its items work together, so the group cannot shrink.
 };
 
 /// One call of a kernel, whose parameters are its job and then a TENSOR for each argument.
@@ -49,7 +50,8 @@ struct ReadyLaunch {
   std::array<std::size_t, 3> group;
 };
 
-/// Nothing if the device cannot run so large a group of the kernel.
+/// Nothing if the variant needs a larger group, or more local memory, than the device has. Fails
+/// with `unsupported` if the arguments are too large for it.
 std::optional<ReadyLaunch> prepare(const Session& session, Launch launch, const Variant& variant);
 
 using Event = std::shared_ptr<cl::Event>;
@@ -58,7 +60,14 @@ using Event = std::shared_ptr<cl::Event>;
 void enqueue(const Session& session, const ReadyLaunch& ready,
              FunctionRef<Place(const Argument&)> place_of, Event* event = nullptr);
 
-/// Waits for the event, and returns its time on the device.
-std::chrono::nanoseconds duration_of(const Event& event);
+/// By the device's clock.
+struct EventTimes {
+  std::chrono::nanoseconds queued;
+  std::chrono::nanoseconds start;
+  std::chrono::nanoseconds end;
+};
+
+/// Waits for the event.
+EventTimes times_of(const Event& event);
 
 }  // namespace pinnace::opencl

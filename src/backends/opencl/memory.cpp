@@ -30,12 +30,14 @@ void Memory::write(Place to, const void* from, std::size_t size) const {
 }
 
 void Memory::read(Place from, void* to, std::size_t size) const {
+  check_unmapped();
   cl::check(cl::api().EnqueueReadBuffer(queue_, handle_of(from.buffer), kBlocking, from.offset,
                                         size, to, 0, nullptr, nullptr),
             "read a tensor");
 }
 
 void* Memory::map(Place place, std::size_t size) const {
+  check_unmapped();
   cl::Status status = 0;
   void* address =
       cl::api().EnqueueMapBuffer(queue_, handle_of(place.buffer), kBlocking, cl::kMapReadWrite,
@@ -45,8 +47,13 @@ void* Memory::map(Place place, std::size_t size) const {
 }
 
 void Memory::unmap(Place place, void* address) const {
-  cl::api().EnqueueUnmapMemObject(queue_, handle_of(place.buffer), address, 0, nullptr, nullptr);
+  // A destructor calls this, so whatever next takes results from the device reports a failure.
+  const cl::Status status = cl::api().EnqueueUnmapMemObject(queue_, handle_of(place.buffer),
+                                                            address, 0, nullptr, nullptr);
+  if (status != 0) unmap_failure_ = status;
 }
+
+void Memory::check_unmapped() const { cl::check(unmap_failure_, "unmap a tensor"); }
 
 std::optional<DeviceBuffer> Memory::import_range(const HostRange& /*range*/) const {
   return std::nullopt;

@@ -38,11 +38,15 @@ class Memory final : public DeviceMemory {
   void fill(Place place, std::size_t size, std::int32_t value) const;
 
  private:
+  /// Kernels are undefined on a buffer that is still mapped, so no later result can be trusted.
+  void check_unmapped() const;
+
   const DeviceFacts& device_;
   cl::Context* context_;
   cl::Queue* queue_;
   std::uint64_t limit_;
   mutable std::atomic<std::uint64_t> constant_bytes_ = 0;
+  mutable std::atomic<cl::Status> unmap_failure_ = 0;
 };
 
 }  // namespace pinnace::opencl

@@ -25,6 +25,7 @@ class OpenclPlan final : public Plan {
     for (const Step& step : steps_) memory.push_back(step.memory);
     layout_ = lay_out(graph, memory);
     for (Step& step : steps_) {
+      step.info.describe_memory(graph, step.memory, layout_, &step - steps_.data());
       const auto& [reads, writes, is_view, may_overwrite, scratch_bytes] = step.memory;
       if (!is_view || layout_.values[reads.front()] != layout_.values[writes.front()]) continue;
       step.launches.clear();
@@ -53,28 +54,43 @@ class OpenclPlan final : public Plan {
     return all;
   }
 
+  std::size_t step_count() const override { return steps_.size(); }
+
   void run(const Buffers& buffers, const RunContext& context) const override {
     const DeviceBuffers& places = *buffers.device;
     const auto place_of = [&](const Argument& argument) { return locate(argument.value, places); };
     if (can_fault_) session_.memory.fill(locate(kFaultFlag, places), sizeof(int), kNoFault);
+    const bool is_timed = context.timer.is_on();
+    const StepLog::Time begun = is_timed ? std::chrono::steady_clock::now() : StepLog::Time();
     std::vector<std::pair<std::size_t, Event>> events;
     for (std::size_t index = 0; index < steps_.size(); ++index) {
       context.stop_if_asked();
       for (const ReadyLaunch& ready : steps_[index].launches) {
-        const bool is_timed = !context.step_times.empty();
         enqueue(session_, ready, place_of,
                 is_timed ? &events.emplace_back(index, nullptr).second : nullptr);
       }
       // Some drivers start nothing until they are told to.
-      if (index % kStepsPerFlush == 0) cl::api().Flush(session_.queue.get());
+      if (index % kStepsPerFlush == 0) {
+        cl::check(cl::api().Flush(session_.queue.get()), "submit its work");
+      }
     }
-    for (const auto& [index, event] : events) context.step_times[index] += duration_of(event);
+    if (!events.empty()) note_times(events, begun, context.timer);
     if (can_fault_) check_for_fault(locate(kFaultFlag, places));
   }
 
  private:
   static constexpr std::int32_t kNoFault = INT32_MAX;
   static constexpr std::size_t kStepsPerFlush = 16;
+
+  /// The device has a clock of its own, by which the first event was queued just after `begun`.
+  static void note_times(std::span<const std::pair<std::size_t, Event>> events, StepLog::Time begun,
+                         const StepTimer& timer) {
+    const StepLog::Time origin = begun - times_of(events.front().second).queued;
+    for (const auto& [index, event] : events) {
+      const EventTimes times = times_of(event);
+      timer.note(index, origin + times.start, origin + times.end, "opencl: queue");
+    }
+  }
 
   Place locate(ValueId id, const DeviceBuffers& places) const {
     const auto [buffer, start] = places.workspace;
@@ -90,8 +106,8 @@ class OpenclPlan final : public Plan {
     session_.memory.read(flag, &index, sizeof index);
     if (index == kNoFault) return;
     const StepInfo& step = steps_.at(index).info;
-    fail(ErrorCode::invalid_argument, "{} '{}': {}", step.op, step.name,
-         step.op == "Gather"
+    fail(ErrorCode::invalid_argument, "{} '{}': {}", step.op, step.name(),
+         step.op.starts_with("Gather")
              ? "an index is out of range"
              : "a result is not finite in float16; run it without reduced precision");
   }

@@ -76,7 +76,8 @@ std::uint32_t find_fastest(const Session& session, const Launch& launch) {
     for (int run = 0; ready && run < (is_full ? 5 : 3); ++run) {
       Event event;
       enqueue(session, *ready, tensors, &event);
-      best = std::min(best, {duration_of(event), index});
+      const EventTimes times = times_of(event);
+      best = std::min(best, {times.end - times.start, index});
     }
   }
   return best.second;
@@ -105,7 +106,7 @@ ReadyLaunch choose_variant(const Session& session, const Launch& launch) {
   }
   // This fails with the compiler's log, if that is the cause.
   if (auto first = prepare(session, launch, launch.variants.front())) return std::move(*first);
-  fail(ErrorCode::unsupported, "the device's work-groups are too small for the kernel '{}'",
+  fail(ErrorCode::unsupported, "the device has too little local memory for the kernel '{}'",
        launch.name.entry);
 }
 

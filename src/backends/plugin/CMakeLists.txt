@@ -8,6 +8,7 @@ target_sources(pinnace_objects PRIVATE
   memory.cpp
   partition.cpp
   partition_cache.cpp
+  profiling.cpp
 )
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR
   BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR} OUTPUT_VARIABLE bindir_to_libdir)

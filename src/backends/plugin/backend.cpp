@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <utility>
 
 #include "backends/plugin/memory.hpp"
 #include "backends/plugin/partition.hpp"
+#include "backends/plugin/profiling.hpp"
 #include "base/errors.hpp"
+#include "tracing/fork_safe.hpp"
+#include "tracing/switchboard.hpp"
 
 namespace pinnace::plugin_host {
 namespace {
@@ -14,7 +18,10 @@ namespace {
 class PluginBackend final : public Backend {
  public:
   PluginBackend(const Plugin& plugin, const BackendOptions& options)
-      : instance_(plugin, options), memory_(memory_of(instance_)) {}
+      : instance_(plugin, options), memory_(memory_of(instance_)), listener_([this](bool is_on) {
+          instance_.tell(instance_.functions().notify,
+                         is_on ? PN_EVENT_PROFILING_BEGINS : PN_EVENT_PROFILING_ENDS);
+        }) {}
 
   std::string_view name() const override { return instance_.functions().name; }
 
@@ -54,6 +61,7 @@ class PluginBackend final : public Backend {
 
   Instance instance_;
   std::unique_ptr<const DeviceMemory> memory_;
+  tracing::Listener listener_;
 };
 
 bool is_backend_name(std::string_view name) {
@@ -86,17 +94,21 @@ void check_plugin(const pn_backend& backend) {
   }
 }
 
+struct PluginMutexes : std::map<decltype(pn_backend::run), std::weak_ptr<std::recursive_mutex>> {
+  /// A trace's thread may have been reading a counter, which the application cannot wait for.
+  void after_fork() const {
+    for (const auto& [run, weak] : *this) {
+      if (const auto mutex = weak.lock()) std::construct_at(mutex.get());
+    }
+  }
+};
+
 /// The same for every registry that has this code, since all share its global variables.
 std::shared_ptr<std::recursive_mutex> mutex_for(const pn_backend& backend) {
-  struct Table {
-    std::mutex mutex;
-    std::map<decltype(pn_backend::run), std::weak_ptr<std::recursive_mutex>> entries;
-  };
-  static Table& table = *new Table;  // Never destroyed, for threads that outlive main().
-  const std::lock_guard lock(table.mutex);
-  std::erase_if(table.entries, [](const auto& entry) { return entry.second.expired(); });
-  auto mutex = table.entries[backend.run].lock();
-  if (!mutex) table.entries[backend.run] = mutex = std::make_shared<std::recursive_mutex>();
+  const tracing::ForkSafe<PluginMutexes> table;
+  std::erase_if(*table, [](const auto& entry) { return entry.second.expired(); });
+  auto mutex = (*table)[backend.run].lock();
+  if (!mutex) (*table)[backend.run] = mutex = std::make_shared<std::recursive_mutex>();
   return mutex;
 }
 
@@ -121,9 +133,11 @@ KnownBackend adopt(const pn_backend& backend, std::shared_ptr<const void> owner)
   if (backend.save != nullptr) info.capabilities.emplace_back("saves_blobs");
   if (is_concurrent) info.capabilities.emplace_back("concurrent");
   Plugin plugin{backend, std::move(owner), is_concurrent ? nullptr : mutex_for(backend)};
-  return {std::move(info), [plugin = std::move(plugin)](const BackendOptions& options) {
-            return std::make_shared<const PluginBackend>(plugin, options);
-          }};
+  plugin.counters = counters_of(plugin);
+  const auto make = [plugin](const BackendOptions& options) {
+    return std::make_shared<const PluginBackend>(plugin, options);
+  };
+  return {std::move(info), make, plugin.counters};
 }
 
 }  // namespace pinnace::plugin_host

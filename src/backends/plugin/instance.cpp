@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "backend_api/notices.hpp"
+#include "backends/plugin/profiling.hpp"
 #include "base/errors.hpp"
 
 namespace pinnace::plugin_host {
@@ -29,10 +30,15 @@ pn_allocator allocator_in_c(const Allocator& given) {
 
 }  // namespace
 
+std::unique_lock<std::recursive_mutex> Plugin::take_turn() const {
+  return mutex ? std::unique_lock(*mutex) : std::unique_lock<std::recursive_mutex>();
+}
+
 Instance::Instance(Plugin plugin, BackendOptions options)
     : plugin_(std::move(plugin)),
       options_(std::move(options)),
-      allocator_(allocator_in_c(options_.allocator)) {
+      allocator_(allocator_in_c(options_.allocator)),
+      profiler_(profiler_for(functions())) {
   if (functions().create == nullptr) {
     facts_.self = functions().context;
     return;
@@ -49,19 +55,16 @@ Instance::Instance(Plugin plugin, BackendOptions options)
                                      .allocator = &allocator_,
                                      .threads = options_.threads,
                                      .reduced_precision = options_.reduced_precision ? 1U : 0U,
-                                     .offline = options_.offline ? 1U : 0U};
-  if (const auto fault = call(functions().create, functions().context, &settings, &facts_)) {
+                                     .offline = options_.offline ? 1U : 0U,
+                                     .profiler = &profiler_};
+  if (const auto fault =
+          plugin_.call(functions().create, functions().context, &settings, &facts_)) {
     if (fault->status == PN_INVALID_ARGUMENT) raise(*fault, "start");
     throw Error(ErrorCode::unsupported, fault->reason);
   }
 }
 
 Instance::~Instance() { tell(functions().destroy); }
-
-std::unique_lock<std::recursive_mutex> Instance::take_turn() const {
-  return plugin_.mutex ? std::unique_lock(*plugin_.mutex)
-                       : std::unique_lock<std::recursive_mutex>();
-}
 
 void Instance::raise(const Fault& fault, std::string_view doing) const {
   const ErrorCode code = fault.status == PN_INVALID_ARGUMENT ? ErrorCode::invalid_argument

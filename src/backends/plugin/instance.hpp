@@ -8,19 +8,36 @@
 
 #include "backend_api/options.hpp"
 #include "pinnace/backend.h"
+#include "tracing/counters.hpp"
 
 namespace pinnace::plugin_host {
-
-/// A plugin that has been checked.
-struct Plugin {
-  pn_backend functions;
-  std::shared_ptr<const void> owner;            ///< Keeps its code loaded.
-  std::shared_ptr<std::recursive_mutex> mutex;  ///< Null if it takes concurrent calls.
-};
 
 struct Fault {
   pn_status status;
   std::string reason;
+};
+
+/// A plugin that has been checked.
+struct Plugin {
+  std::unique_lock<std::recursive_mutex> take_turn() const;
+
+  /// Calls a function that may fail, with a message after these arguments.
+  template <class Function, class... Args>
+  std::optional<Fault> call(Function* function, Args... arguments) const {
+    std::array<char, 1024> text;
+    text.front() = '\0';
+    const pn_message why{text.data(), text.size()};
+    const auto lock = take_turn();
+    const pn_status status = function(arguments..., &why);
+    if (status == PN_OK) return std::nullopt;
+    text.back() = '\0';
+    return Fault{status, text.front() == '\0' ? "it gives no reason" : text.data()};
+  }
+
+  pn_backend functions;
+  std::shared_ptr<const void> owner;            ///< Keeps its code loaded.
+  std::shared_ptr<std::recursive_mutex> mutex;  ///< Null if it takes concurrent calls.
+  std::shared_ptr<const tracing::CounterSet> counters;
 };
 
 /// A plugin as it was made for one program. Every call into the plugin goes through this.
@@ -40,13 +57,13 @@ class Instance {
   /// One that the plugin lacks succeeds. It allocates nothing unless the function fails.
   template <class Function, class... Args>
   std::optional<Fault> ask(Function* function, Args... arguments) const {
-    return function == nullptr ? std::nullopt : call(function, facts_.self, arguments...);
+    return function == nullptr ? std::nullopt : plugin_.call(function, facts_.self, arguments...);
   }
 
   /// The same for a function that cannot fail.
   template <class Function, class... Args>
   void tell(Function* function, Args... arguments) const {
-    const auto lock = take_turn();
+    const auto lock = plugin_.take_turn();
     if (function != nullptr) function(facts_.self, arguments...);
   }
 
@@ -57,23 +74,10 @@ class Instance {
   std::string note(const Fault& fault, std::string_view doing) const;
 
  private:
-  std::unique_lock<std::recursive_mutex> take_turn() const;
-
-  template <class Function, class... Args>
-  std::optional<Fault> call(Function* function, Args... arguments) const {
-    std::array<char, 1024> text;
-    text.front() = '\0';
-    const pn_message why{text.data(), text.size()};
-    const auto lock = take_turn();
-    const pn_status status = function(arguments..., &why);
-    if (status == PN_OK) return std::nullopt;
-    text.back() = '\0';
-    return Fault{status, text.front() == '\0' ? "it gives no reason" : text.data()};
-  }
-
   Plugin plugin_;
   BackendOptions options_;
   pn_allocator allocator_;
+  pn_profiler profiler_;
   pn_instance facts_{};
 };
 

@@ -56,18 +56,19 @@ class PluginPlan final : public Plan {
 
   std::vector<StepInfo> steps() const override {
     const Graph& graph = graph_.graph();
-    StepInfo step{
-        .op = std::string(graph.nodes.size() == 1 ? graph.nodes[0].op.name() : "Partition"),
-        .kernel = "plugin"};
-    std::vector<std::string> names;
+    StepInfo step{.kernel = "plugin"};
+    std::vector<const Node*> nodes;
     for (const Node& node : graph.nodes) {
-      names.push_back(node.name());
+      nodes.push_back(&node);
       const std::vector<Operand> operands = graph.operands(node);
       step.multiply_adds += node.op.multiply_adds({operands}, graph.type(node.outputs.front()));
     }
-    step.name = join(names, " + ");
+    step.describe_nodes(graph, nodes);
+    if (nodes.size() > 1) step.op = "Partition";
     return {step};
   }
+
+  std::size_t step_count() const override { return 1; }
 
   void run(const Buffers& buffers, const RunContext& context) const override {
     const pn_call call = call_with(buffers);
@@ -76,7 +77,7 @@ class PluginPlan final : public Plan {
         instance_.raise(*fault, fmt::format("run from {} on", graph_.graph().nodes[0].describe()));
       }
       // Otherwise the time of queued work would be charged to a later step.
-      if (memory_ != nullptr && !context.step_times.empty()) memory_->wait();
+      if (memory_ != nullptr && context.timer.is_on()) memory_->wait();
     });
   }
 

@@ -1,6 +1,7 @@
 #include "backends/reference/backend.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "base/errors.hpp"
@@ -40,12 +41,17 @@ class ReferencePlan final : public Plan {
     std::vector<StepInfo> steps;
     for (const Node& node : graph_.nodes) {
       const std::vector<Operand> operands = graph_.operands(node);
-      steps.push_back({node.name(), std::string(node.op.name()),
-                       is_free(node) ? "view" : "reference",
-                       node.op.multiply_adds({operands}, graph_.type(node.outputs.front()))});
+      StepInfo step{
+          .kernel = is_free(node) ? "view" : "reference",
+          .multiply_adds = node.op.multiply_adds({operands}, graph_.type(node.outputs.front()))};
+      step.describe_nodes(graph_, std::array{&node});
+      step.describe_memory(graph_, memory_of(graph_, node), layout_, steps.size());
+      steps.push_back(std::move(step));
     }
     return steps;
   }
+
+  std::size_t step_count() const override { return graph_.nodes.size(); }
 
   void run(const Buffers& buffers, const RunContext& context) const override {
     for (std::size_t index = 0; index < graph_.nodes.size(); ++index) {

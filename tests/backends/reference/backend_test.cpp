@@ -36,10 +36,14 @@ TEST(ReferenceBackend, RunsNodesInTurnAndViewsForFree) {
   std::array<float, 2> output{};
   run(*plan, input.data(), output.data());
   EXPECT_THAT(output, ElementsAre(-21, -43));
-  EXPECT_THAT(plan->steps(), ElementsAre(FieldsAre("negate", "Unary", "reference", 0, ""),
-                                         FieldsAre("rows", "Reshape", "view", 0, ""),
-                                         FieldsAre("dense", "FullyConnected", "reference", 4, ""),
-                                         FieldsAre("flat", "Squeeze", "view", 0, "")));
+  std::vector<std::tuple<std::string, std::string, std::string, std::int64_t>> steps;
+  for (const StepInfo& step : plan->steps()) {
+    steps.emplace_back(step.name(), step.op, step.kernel, step.multiply_adds);
+  }
+  EXPECT_THAT(steps, ElementsAre(FieldsAre("negate", "Unary", "reference", 0),
+                                 FieldsAre("rows", "Reshape", "view", 0),
+                                 FieldsAre("dense", "FullyConnected", "reference", 4),
+                                 FieldsAre("flat", "Squeeze", "view", 0)));
 }
 
 TEST(ReferenceBackend, CopiesAViewFromAnInputToAnOutput) {

@@ -142,11 +142,11 @@ INLINE void multiply_run(floatv sums[ROWS][VECTORS], const Tensor rows[ROWS], in
                          int at, int panel) {
   WIDE(half) run[ROWS][VECTORS];
   FOR_ROWS FOR_VECTORS run[r][v] = 0;
-  for (int quad = 0; quad < DEPTH_STEP; quad += 4) {
+  for (int four = 0; four < DEPTH_STEP; four += 4) {
     half factors[ROWS][4];
-    FOR_ROWS vstore4(vload4(0, ELEMENTS(half, rows[r].data) + k + quad), 0, factors[r]);
+    FOR_ROWS vstore4(vload4(0, ELEMENTS(half, rows[r].data) + k + four), 0, factors[r]);
     UNROLL for (int j = 0; j < 4; ++j) FOR_VECTORS {
-      const WIDE(half) w = WIDE(vload)(v, ELEMENTS(half, weights.data) + at + (quad + j) * panel);
+      const WIDE(half) w = WIDE(vload)(v, ELEMENTS(half, weights.data) + at + (four + j) * panel);
       FOR_ROWS run[r][v] += factors[r][j] * w;
     }
   }

@@ -41,17 +41,20 @@ void launch_lines(Lowering& lowering, const Argument& y, const Argument& x, cons
   constexpr int kTeam = 32;
   const bool takes_team = lowering.session.style != Style::cpu && job.pieces >= kTeam &&
                           (!is_across || job.items < 256 * lowering.session.device.compute_units);
-  Variant variant = lowering.in_a_row(job.items);
-  if (takes_team)
-    variant = {.items = {narrow(std::int64_t{job.items} * kTeam), 1, 1}, .group = {kTeam, 1, 1}};
-  variant.definitions =
-      define("TEAM", takes_team ? kTeam : 1) + define("FAMILY", kind / NORMALIZE * NORMALIZE);
-  lowering.launch(
-      lowering.describe(
-          "lines", "lines", job,
-          {{"y", y}, {"x", x}, {"first", fusion.operands[0]}, {"second", fusion.operands[1]}},
-          fusion.definitions()),
-      {variant});
+  const Launch launch = lowering.describe(
+      "lines", "lines", job,
+      {{"y", y}, {"x", x}, {"first", fusion.operands[0]}, {"second", fusion.operands[1]}},
+      fusion.definitions() + define("FAMILY", kind / NORMALIZE * NORMALIZE));
+  if (takes_team) {
+    const Variant team{.definitions = define("TEAM", kTeam),
+                       .items = {narrow(std::int64_t{job.items} * kTeam), 1, 1},
+                       .group = {kTeam, 1, 1},
+                       .needs_whole_group = true};
+    if (prepare(lowering.session, launch, team)) return lowering.launch(launch, {team});
+  }
+  Variant alone = lowering.in_a_row(job.items);
+  alone.definitions = define("TEAM", 1);
+  lowering.launch(launch, {alone});
 }
 
 Objection object_to_softmax(const Graph& graph, const Node& node) {

@@ -122,16 +122,14 @@ void Lowering::launch(Launch described, std::vector<Variant> variants) {
 }
 
 Step Lowering::finish() {
-  std::vector<std::string> names;
-  names.reserve(chain.size());
-  for (const Node* each : chain) names.push_back(each->name());
   std::vector<std::string_view> kernels;
   for (const ReadyLaunch& ready : step_.launches) {
     const std::string_view entry = ready.launch.name.entry;
     if (std::ranges::count(kernels, entry) == 0) kernels.push_back(entry);
   }
-  step_.info = {join(names, " + "), std::string(node().op.name()), join(kernels, " + "),
-                node().op.multiply_adds(operands(), output_type())};
+  step_.info = {.kernel = join(kernels, " + "),
+                .multiply_adds = node().op.multiply_adds(operands(), output_type())};
+  step_.info.describe_nodes(graph, chain);
   return std::move(step_);
 }
 

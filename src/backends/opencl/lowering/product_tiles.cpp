@@ -71,7 +71,8 @@ Variant variant_of(const Tiling& tiling, const ProductJob& job, int width,
   return {
       definitions,
       {divide_up(job.columns, vectors * width), divide_up(job.rows, tiling.rows), depth_of_grid},
-      {tiling.group_columns, tiling.group_rows, 1}};
+      {tiling.group_columns, tiling.group_rows, 1},
+      tiling.uses_local_memory};
 }
 
 }  // namespace

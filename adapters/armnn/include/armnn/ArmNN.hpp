@@ -1,0 +1,15 @@
+#pragma once
+
+#include "armnn/BackendId.hpp"
+#include "armnn/Descriptors.hpp"
+#include "armnn/Exceptions.hpp"
+#include "armnn/INetwork.hpp"
+#include "armnn/IRuntime.hpp"
+#include "armnn/IWorkingMemHandle.hpp"
+#include "armnn/LstmParams.hpp"
+#include "armnn/Optional.hpp"
+#include "armnn/Tensor.hpp"
+#include "armnn/Types.hpp"
+#include "armnn/TypesUtils.hpp"
+#include "armnn/Utils.hpp"
+#include "armnn/Version.hpp"

@@ -1,0 +1,8 @@
+#pragma once
+
+namespace armnn {
+
+template <typename... Ignored>
+void IgnoreUnused(Ignored&&...) {}
+
+}  // namespace armnn

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "armnn/backends/TensorHandleFactoryRegistry.hpp"

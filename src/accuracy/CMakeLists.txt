@@ -1,0 +1,1 @@
+target_sources(pinnace_objects PRIVATE tally.cpp)

@@ -1,0 +1,1 @@
+"""Arm NN's application API, as the component `armnn` installs it."""

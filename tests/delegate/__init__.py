@@ -1,0 +1,1 @@
+"""The TFLite delegate, inside stock interpreters."""

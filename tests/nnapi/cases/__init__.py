@@ -1,0 +1,3 @@
+"""Expected values come from NumPy, by the formulas in NNAPI's documentation."""
+
+from . import elementwise, images, movement, products, recurrent, reductions  # noqa: F401
