@@ -13,6 +13,7 @@ add_executable(pinnace_cli
   inputs.cpp
   inspect.cpp
   json.cpp
+  limit_flag.cpp
   load.cpp
   main.cpp
   predictions.cpp

@@ -87,7 +87,7 @@ std::string measure_accuracy(const Arguments& arguments) {
   // Threads that each take whole samples also share out the decoding, and never wait.
   CompileOptions options = arguments.compile;
   options.threads = 1;
-  const Model model = choose_model(Model::load(arguments.model), arguments);
+  const Model model = choose_model(Model::load(arguments.model, arguments.limits), arguments);
   const Classifier classifier = as_classifier(compile(model, options), arguments.scores_output);
   warn_of_fallback(classifier.program, options);
 

@@ -12,6 +12,7 @@
 #include <sstream>
 
 #include "commands.hpp"
+#include "limit_flag.hpp"
 #include "pinnace/version.hpp"
 #include "text.hpp"
 
@@ -104,6 +105,13 @@ void add_entry_flags(CLI::App& app, Arguments& arguments) {
   add_text(app, "--signature", arguments.signature, "NAME", "Use this entry point of the model");
   add_list(app, "--input-shape", arguments.input_shapes, "Fix the shape of an input")
       ->type_name("[NAME=]D,D,...");
+  const auto take_limit = [&arguments](const std::string& word) {
+    set_limit(word, arguments);
+    return true;
+  };
+  add_settings(
+      app, "--limit", "NAME=N", take_limit,
+      "Bound memory, rank, nodes, nesting, folding-work, node-work, loop-iterations or pixels");
 }
 
 void add_model_flags(CLI::App& app, Arguments& arguments) {

@@ -25,6 +25,7 @@ struct Arguments {
   std::string help;
 
   std::string model;
+  Limits limits;
   std::optional<std::string> signature;
   std::vector<std::string> input_shapes;  ///< Each is [NAME=]D,D,...
   CompileOptions compile;                 ///< It has a registry if the command takes backends.

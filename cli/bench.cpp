@@ -27,7 +27,7 @@ double peak_rss_mb() {
 BenchReport measure(const Arguments& arguments) {
   BenchReport report{.runs = arguments.runs};
   const auto start = Clock::now();
-  const Program program = compile_model(Model::load(arguments.model), arguments);
+  const Program program = compile_model(Model::load(arguments.model, arguments.limits), arguments);
   Runner runner(program);
   report.load_ms = milliseconds(Clock::now() - start);
 

@@ -4,7 +4,7 @@
 namespace pinnace::cli {
 
 std::string convert_model(const Arguments& arguments) {
-  choose_model(Model::load(arguments.model), arguments).save(arguments.converted);
+  choose_model(Model::load(arguments.model, arguments.limits), arguments).save(arguments.converted);
   return "";
 }
 

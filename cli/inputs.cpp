@@ -97,7 +97,7 @@ std::vector<Tensor> read_inputs(const Model& model, const Arguments& arguments, 
   const Paths paths = bind(inputs, arguments.inputs);
   bool saw_photo = false;
   const auto read = [&](const std::string& path, const TensorInfo& input) {
-    const InputFile file = read_input_file(path, input.type);
+    const InputFile file = read_input_file(path, input.type, arguments.preprocessing.most_pixels);
     saw_photo |= std::holds_alternative<Photo>(file);
     return to_input(file, input, arguments.preprocessing);
   };

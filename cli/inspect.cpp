@@ -85,7 +85,7 @@ std::string list_section(std::string_view title, const std::vector<std::string>&
 }  // namespace
 
 std::string inspect_model(const Arguments& arguments) {
-  const Model file = Model::load(arguments.model);
+  const Model file = Model::load(arguments.model, arguments.limits);
   const Program program = compile_model(file, arguments);
   if (arguments.json) return inspect_json(program, file.signatures());
   if (arguments.dot) return program_dot(program);

@@ -83,7 +83,7 @@ std::string describe_outputs(const Program& program, const std::vector<Tensor>& 
 }  // namespace
 
 std::string run_model(const Arguments& arguments) {
-  const Program program = compile_model(Model::load(arguments.model), arguments);
+  const Program program = compile_model(Model::load(arguments.model, arguments.limits), arguments);
   const std::vector<Tensor> inputs = read_inputs(program.model(), arguments, Missing::refuse);
   warn_of_fallback(program, arguments.compile);
   const std::vector<Tensor> outputs =

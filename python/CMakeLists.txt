@@ -18,6 +18,7 @@ nanobind_add_module(pinnace_python STABLE_ABI NOMINSIZE NB_DOMAIN pinnace NB_SUP
   src/profiling.cpp
   src/program.cpp
   src/runner.cpp
+  src/signals.cpp
   src/types.cpp
   src/watcher.cpp
 )

@@ -80,7 +80,8 @@ class Scoring {
     const Model& model = classifier_.program.model();
     std::optional<InputFile> file;
     try {
-      file = read_input_file(samples_[index].file, model.inputs()[0].type);
+      file =
+          read_input_file(samples_[index].file, model.inputs()[0].type, preprocessing_.most_pixels);
     } catch (const std::runtime_error& error) {
       faults_[index] = error.what();
       tally.skip();

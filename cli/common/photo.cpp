@@ -44,16 +44,15 @@ std::string_view last_fault() {
   return reason != nullptr ? reason : "it is damaged";
 }
 
-void check_size(std::string_view bytes) {
+void check_size(std::string_view bytes, std::int64_t most_pixels) {
   Source source{bytes};
   int width = 0;
   int height = 0;
   if (stbi_info_from_callbacks(&kReadSource, &source, &width, &height, nullptr) == 0) return;
   // The height of a BMP is negative if its top row comes first.
   const std::int64_t rows = std::abs(std::int64_t{height});
-  if (width * rows > Photo::kMostPixels) {
-    fail("the photo has {} x {} pixels, and the limit is {} million", width, rows,
-         Photo::kMostPixels / 1'000'000);
+  if (width * rows > most_pixels) {
+    fail("the photo has {} x {} pixels, past the limit of {}", width, rows, most_pixels);
   }
 }
 
@@ -61,8 +60,8 @@ void check_size(std::string_view bytes) {
 
 bool is_photo(std::string_view bytes) { return is_jpeg(bytes) || is_png(bytes) || is_bmp(bytes); }
 
-Photo::Photo(std::string_view bytes) {
-  check_size(bytes);
+Photo::Photo(std::string_view bytes, std::int64_t most_pixels) {
+  check_size(bytes, most_pixels);
   Source source{bytes};
   int channels = 0;
   rgba_.reset(stbi_load_from_callbacks(&kReadSource, &source, &stored_width_, &stored_height_,

@@ -19,9 +19,10 @@ bool is_photo(std::string_view bytes);
 /// A photo as a viewer shows it: upright, and over white where it is transparent.
 class Photo {
  public:
-  static constexpr std::int64_t kMostPixels = 128'000'000;
+  static constexpr std::int64_t kUsualLimit = 128'000'000;
 
-  explicit Photo(std::string_view bytes);
+  /// Refuses more than `most_pixels` before it decodes any.
+  explicit Photo(std::string_view bytes, std::int64_t most_pixels = kUsualLimit);
 
   std::int64_t width() const { return orientation_.transpose ? stored_height_ : stored_width_; }
   std::int64_t height() const { return orientation_.transpose ? stored_width_ : stored_height_; }

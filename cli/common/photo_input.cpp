@@ -48,7 +48,8 @@ Side fitted(Side side, std::int64_t size, const Preprocessing& preprocessing) {
 
 /// Dimensions that `type` leaves unknown take the sizes of `sides`.
 Layout layout_for(const TensorType& type, const std::array<Side, 2>& sides,
-                  std::optional<bool> channels_last) {
+                  const Preprocessing& preprocessing) {
+  const std::optional<bool> channels_last = preprocessing.channels_last;
   Shape shape = type.shape;
   const auto settle = [&shape](std::size_t axis, std::int64_t size) {
     if (shape[axis] == kUnknown) shape[axis] = size;
@@ -62,7 +63,10 @@ Layout layout_for(const TensorType& type, const std::array<Side, 2>& sides,
       const std::size_t rows_axis = last ? first : first + 1;
       const std::int64_t height = settle(rows_axis, sides[0].resized);
       const std::int64_t width = settle(rows_axis + 1, sides[1].resized);
-      if (height * width > Photo::kMostPixels) fail("{} is too large a picture", to_string(shape));
+      if (height * width > preprocessing.most_pixels) {
+        fail("{} is too large a picture for the limit of {} pixels", to_string(shape),
+             preprocessing.most_pixels);
+      }
       return {shape, height, width, channels, last};
     }
   }
@@ -112,7 +116,7 @@ Tensor photo_input(const Photo& photo, const TensorInfo& input,
                    const Preprocessing& preprocessing) {
   const TensorType& type = input.type;
   const std::array<Side, 2> sides = framed_sides(photo, preprocessing);
-  const Layout layout = layout_for(type, sides, preprocessing.channels_last);
+  const Layout layout = layout_for(type, sides, preprocessing);
   std::vector<Color> pixels =
       resample(photo, fitted(sides[0], layout.height, preprocessing),
                fitted(sides[1], layout.width, preprocessing), preprocessing.filter);

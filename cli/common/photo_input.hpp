@@ -35,6 +35,8 @@ struct Preprocessing {
   Normalization normalization;        ///< If it is empty, the input's metadata or type decides.
   std::optional<bool> channels_last;  ///< By default, the input's shape decides.
 
+  std::int64_t most_pixels = Photo::kUsualLimit;  ///< Of the photo, and of the input.
+
   bool operator==(const Preprocessing&) const = default;
 };
 

@@ -89,7 +89,7 @@ void save_first_fault(compare::Comparison& comparison, const Arguments& argument
 }  // namespace
 
 std::string compare_model(const Arguments& arguments) {
-  const Model model = choose_model(Model::load(arguments.model), arguments);
+  const Model model = choose_model(Model::load(arguments.model, arguments.limits), arguments);
   compare::Comparison comparison = compare::compare_backends(
       model, read_inputs(model, arguments, Missing::make_up), arguments.compile);
   for (const std::string& notice : comparison.program.notices()) report("warning", notice);

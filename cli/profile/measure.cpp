@@ -96,7 +96,7 @@ std::optional<double> Cost::share_of_peak() const {
 
 ProfileReport measure_profile(const Arguments& arguments) {
   ProfileReport report{.model = arguments.model, .runs = arguments.runs};
-  const Program program = compile_model(Model::load(arguments.model), arguments);
+  const Program program = compile_model(Model::load(arguments.model, arguments.limits), arguments);
   time_steps(program, arguments, report);
   warn_of_fallback(program, arguments.compile);
   report.refused = program.placement();

@@ -69,7 +69,7 @@ class PINNACE_API ModelBuilder {
   TensorType type(Value value) const;
 
   /// The model so far. The builder stays usable.
-  Model build() const;
+  Model build(const Limits& limits = {}) const;
 
  private:
   class PINNACE_HIDDEN Impl;

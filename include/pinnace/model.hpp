@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "pinnace/export.hpp"
+#include "pinnace/limits.hpp"
 #include "pinnace/types.hpp"
 
 namespace pinnace {
@@ -49,11 +50,11 @@ class PINNACE_API Model {
  public:
   /// Loads a `.tflite`, `.onnx`, `.armnn` or `.pinnace` file, whatever its name. It is mapped, with
   /// any external data beside it, so it must not change while the model is in use; `save` may
-  /// replace it.
-  static Model load(const std::filesystem::path& path);
+  /// replace it. `limits` hold for all that is made from the model.
+  static Model load(const std::filesystem::path& path, const Limits& limits = {});
 
   /// Loads a model from a copy of `bytes`.
-  static Model from_bytes(std::span<const std::byte> bytes);
+  static Model from_bytes(std::span<const std::byte> bytes, const Limits& limits = {});
 
   /// Writes the model in the format that the path's extension names: `.pinnace` or `.armnn`. A
   /// failure leaves an old file as it was. The model of a signature becomes the file's main one.

@@ -140,11 +140,19 @@ typedef struct pn_tensor_info {
 /// A validated network. It never changes.
 typedef struct pn_model pn_model;
 
-/// How to load a model. It has no options so far.
+/// What a model, and all that is made from it, may ask of the machine. The call that would pass a
+/// limit returns PN_LIMIT_EXCEEDED. docs/limits.md gives the defaults, for which 0 stands.
 typedef struct pn_load_options {
   size_t struct_size;
+  size_t max_memory;  ///< Bytes of tensors and packed weights, in all programs and runners.
+  size_t max_rank;
+  size_t max_nodes;
+  size_t max_nesting;          ///< Levels of If and While within each other.
+  size_t max_loop_iterations;  ///< Of all the loops of one run.
+  uint64_t max_folding_work;   ///< What is past it is no error, and is computed in each run.
+  uint64_t max_node_work;      ///< Multiply-adds or comparisons.
 } pn_load_options;
-#define PN_LOAD_OPTIONS_INIT {sizeof(pn_load_options)}
+#define PN_LOAD_OPTIONS_INIT {sizeof(pn_load_options), 0, 0, 0, 0, 0, 0, 0}
 
 /// Loads a `.tflite`, `.onnx`, `.armnn` or `.pinnace` file. It is mapped, so it must not change
 /// until the model and everything made from it are released; pn_model_save() may replace it.

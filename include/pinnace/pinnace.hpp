@@ -8,6 +8,7 @@
 #include "pinnace/builder.hpp"
 #include "pinnace/custom_operator.hpp"
 #include "pinnace/error.hpp"
+#include "pinnace/limits.hpp"
 #include "pinnace/model.hpp"
 #include "pinnace/profiling.hpp"
 #include "pinnace/program.hpp"

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -32,6 +33,9 @@ class PINNACE_API Cancellation {
 struct RunOptions {
   std::optional<Cancellation> cancellation;
   std::optional<std::chrono::steady_clock::time_point> deadline;
+
+  /// Cancels the run by returning true. The thread that runs calls it, so it must be quick.
+  std::function<bool()> should_stop;
 };
 
 }  // namespace pinnace

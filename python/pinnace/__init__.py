@@ -25,6 +25,7 @@ from pinnace._errors import (
     UnsupportedError,
     UnwritableFileError,
 )
+from pinnace._limits import Limits
 from pinnace._model import Model
 from pinnace._profiling import Counter, CounterInfo, Trace, counters, read_counter, trace_event
 from pinnace._program import Edge, NodePlacement, Program, Refusal, compile
@@ -53,6 +54,7 @@ __all__ = [
     "InvalidArgumentError",
     "InvalidModelError",
     "LimitExceededError",
+    "Limits",
     "Model",
     "ModelBuilder",
     "NodePlacement",

@@ -11,6 +11,7 @@ from pinnace import _core
 from pinnace._arrays import Tensor, as_array, dense
 from pinnace._core import Value
 from pinnace._errors import ArgumentTypeError, checked, wrong_type
+from pinnace._limits import Limits, plain_limits
 from pinnace._model import Model
 from pinnace._program import Attribute
 from pinnace._types import (
@@ -100,9 +101,9 @@ class ModelBuilder:
         """The type that was inferred for `value`."""
         return TensorType(*type_fields(self._handle.type(checked("value", value, Value))))
 
-    def build(self) -> Model:
+    def build(self, limits: Limits | None = None) -> Model:
         """The model so far. The builder stays usable."""
-        return Model(self._handle.build())
+        return Model(self._handle.build(plain_limits(limits)), limits)
 
 
 def dtype_name(what: str, dtype: DTypeLike) -> str:

@@ -20,6 +20,7 @@ from pinnace._errors import (
     checked,
     wrong_type,
 )
+from pinnace._limits import Limits, plain_limits
 from pinnace._ports import Ports
 from pinnace._types import (
     ShapeLike,
@@ -41,10 +42,11 @@ class Model:
     `Model.load`, `Model.from_bytes` and `ModelBuilder.build` make one.
     """
 
-    def __init__(self, handle: _core.Model) -> None:
+    def __init__(self, handle: _core.Model, limits: Limits | None = None) -> None:
         if not isinstance(handle, _core.Model):
             raise ArgumentTypeError("make a Model with Model.load or Model.from_bytes")
         self._handle = handle
+        self._limits = limits
         self._inputs = tuple(
             TensorInfo(*type_fields(plain), name, tuple(shape), metadata_from_plain(metadata))
             for name, plain, shape, metadata in handle.inputs()
@@ -55,24 +57,25 @@ class Model:
         )
 
     @staticmethod
-    def load(path: FilePath) -> Model:
+    def load(path: FilePath, limits: Limits | None = None) -> Model:
         """Loads a `.tflite`, `.onnx`, `.armnn` or `.pinnace` file, which must not then change."""
         try:
-            return Model(_core.Model.load(encode_path(path)))
+            return Model(_core.Model.load(encode_path(path), plain_limits(limits)), limits)
         except UnreadableFileError as error:
             if is_missing(path):
                 raise MissingFileError(*error.args) from None
             raise
 
     @staticmethod
-    def from_bytes(content: Content) -> Model:
+    def from_bytes(content: Content, limits: Limits | None = None) -> Model:
         """Loads a model from a copy of a file's bytes."""
         try:
             view = memoryview(content)  # type: ignore[arg-type, unused-ignore]
         except TypeError:
             raise wrong_type("the model", "bytes or another buffer", content) from None
         with view:
-            return Model(_core.Model.from_bytes(view if view.c_contiguous else view.tobytes()))
+            dense = view if view.c_contiguous else view.tobytes()
+            return Model(_core.Model.from_bytes(dense, plain_limits(limits)), limits)
 
     @property
     def inputs(self) -> tuple[TensorInfo, ...]:
@@ -91,7 +94,9 @@ class Model:
 
     def signature(self, name: str) -> Model:
         """The model that a signature runs, with that signature's inputs and outputs."""
-        return Model(self._handle.signature(checked("the signature's name", name, str)))
+        return Model(
+            self._handle.signature(checked("the signature's name", name, str)), self._limits
+        )
 
     def with_input_shapes(self, shapes: Sequence[ShapeLike] | Mapping[str, ShapeLike]) -> Model:
         """This model for inputs of other shapes, in which None is an unknown dimension.
@@ -105,7 +110,7 @@ class Model:
                 ports.check_name(name)
             shapes = [shapes.get(tensor.name, tensor.shape) for tensor in self.inputs]
         plain = [plain_shape(what, shape) for what, shape, _ in ports.label(ports.in_order(shapes))]
-        return Model(self._handle.with_input_shapes(plain))
+        return Model(self._handle.with_input_shapes(plain), self._limits)
 
     def save(self, path: FilePath) -> None:
         """Writes the model as a `.pinnace` or an `.armnn` file, by the extension."""
@@ -124,8 +129,8 @@ class Model:
     def __deepcopy__(self, memo: object) -> Model:
         return self
 
-    def __reduce__(self) -> tuple[Callable[[bytes], Model], tuple[bytes]]:
-        return Model.from_bytes, (self.to_bytes(),)
+    def __reduce__(self) -> tuple[Callable[..., Model], tuple[bytes, Limits | None]]:
+        return Model.from_bytes, (self.to_bytes(), self._limits)
 
     def __repr__(self) -> str:
         inputs, outputs = (

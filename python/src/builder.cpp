@@ -59,7 +59,9 @@ void bind_builder(nb::module_& core) {
       .def("output", &ModelBuilder::output)
       .def("type",
            [](const ModelBuilder& builder, Value value) { return to_plain(builder.type(value)); })
-      .def("build", &ModelBuilder::build);
+      .def("build", [](const ModelBuilder& builder, const PlainLimits& limits) {
+        return builder.build(from_plain(limits));
+      });
 }
 
 }  // namespace pinnace::python

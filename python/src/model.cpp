@@ -16,16 +16,16 @@ std::filesystem::path to_path(const nb::bytes& path) {
   return std::string(path.c_str(), path.size());
 }
 
-Model load(const nb::bytes& path) {
+Model load(const nb::bytes& path, const PlainLimits& limits) {
   const std::filesystem::path file = to_path(path);
   const WithoutGil unlocked;
-  return Model::load(file);
+  return Model::load(file, from_plain(limits));
 }
 
-Model from_bytes(nb::handle content) {
+Model from_bytes(nb::handle content, const PlainLimits& limits) {
   const Buffer buffer(content);
   const WithoutGil unlocked;
-  return Model::from_bytes(buffer.bytes());
+  return Model::from_bytes(buffer.bytes(), from_plain(limits));
 }
 
 void save(const Model& model, const nb::bytes& path) {

@@ -1,6 +1,7 @@
 #include "bindings.hpp"
 #include "gil.hpp"
 #include "pinnace/version.hpp"
+#include "signals.hpp"
 #include "text.hpp"
 
 NB_MODULE(_core, core) {
@@ -10,6 +11,7 @@ NB_MODULE(_core, core) {
   nanobind::set_leak_warnings(false);
   translate_errors();
   WithoutGil::delay_forks();
+  find_main_thread();
 
   core.def("version", [] { return std::string(pinnace::version()); });
   bind_accuracy(core);

@@ -14,6 +14,7 @@
 #include "gil.hpp"
 #include "pinnace/error.hpp"
 #include "ports.hpp"
+#include "signals.hpp"
 #include "types.hpp"
 
 namespace nb = nanobind;
@@ -44,7 +45,8 @@ Arrays arrays_of(const HeldArrays<MutableTensorView>& held) {
 }
 
 void check_may_wait(const RunOptions& options) {
-  if (options.cancellation && options.cancellation->is_cancelled()) {
+  if ((options.cancellation && options.cancellation->is_cancelled()) ||
+      (options.should_stop && options.should_stop())) {
     throw Error(ErrorCode::cancelled, "the run was cancelled while another thread had the runner");
   }
   if (options.deadline && std::chrono::steady_clock::now() >= *options.deadline) {
@@ -69,7 +71,7 @@ class ArrayRunner {
   std::optional<Arrays> try_run(const Objects& first, const ObjectsByName& by_name, nb::handle out,
                                 std::optional<double> timeout,
                                 const std::optional<Cancellation>& cancellation) {
-    RunOptions options{.cancellation = cancellation};
+    RunOptions options{.cancellation = cancellation, .should_stop = signal_check()};
     if (timeout) options.deadline = deadline_after(*timeout);
     const auto inputs = inputs_.try_hold(first, by_name);
     if (!inputs) return std::nullopt;

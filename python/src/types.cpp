@@ -51,4 +51,19 @@ Attribute from_plain(const PlainAttribute& attribute) {
   return {name, value};
 }
 
+Limits from_plain(const PlainLimits& plain) {
+  Limits limits;
+  for (const auto& [name, value] : plain) {
+    const auto count = static_cast<std::size_t>(std::min<std::uint64_t>(value, SIZE_MAX));
+    if (name == "memory") limits.memory = value;
+    if (name == "rank") limits.rank = count;
+    if (name == "nodes") limits.nodes = count;
+    if (name == "nesting") limits.nesting = count;
+    if (name == "folding_work") limits.folding_work = value;
+    if (name == "node_work") limits.node_work = value;
+    if (name == "loop_iterations") limits.loop_iterations = value;
+  }
+  return limits;
+}
+
 }  // namespace pinnace::python

@@ -1,19 +1,13 @@
 #include "backend_api/step_info.hpp"
 
 #include <algorithm>
-#include <array>
 #include <set>
-#include <utility>
 
 #include "base/sizes.hpp"
 #include "base/text.hpp"
 
 namespace pinnace {
 namespace {
-
-/// These copy or compare, and count that as multiply-adds only so that passes know their cost.
-constexpr auto kCostlyWithoutProducts = std::to_array<std::string_view>(
-    {"ArgPool", "ClassSuppression", "NonMaxSuppression", "ReduceWindow", "ScatterNd", "Unique"});
 
 /// The bytes of a node's constants, of each no more than `most`.
 std::size_t bytes_of_constants(const Graph& graph, const Node& node, std::size_t most) {
@@ -36,10 +30,7 @@ void StepInfo::describe_nodes(const Graph& graph, std::span<const Node* const> n
     }
     const TensorType& result = graph.type(node->outputs.front());
     const std::vector<Operand> operands = graph.operands(*node);
-    std::int64_t of_node = node->op.multiply_adds({operands}, result);
-    if (std::ranges::count(kCostlyWithoutProducts, node->op.name()) != 0) {
-      multiply_adds -= std::min(multiply_adds, std::exchange(of_node, 0));
-    }
+    const std::int64_t of_node = node->op.multiply_adds({operands}, result);
     if (of_node == 0) {
       // Only a product reads all of a large constant. A lookup reads what it gives.
       constant_bytes += bytes_of_constants(graph, *node, byte_size(result));

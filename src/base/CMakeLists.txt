@@ -1,4 +1,5 @@
 target_sources(pinnace_objects PRIVATE
+  allowance.cpp
   budget.cpp
   bytes.cpp
   cores.cpp
@@ -10,6 +11,7 @@ target_sources(pinnace_objects PRIVATE
   replace_file.cpp
   sizes.cpp
   stopping.cpp
+  system_files.cpp
   team.cpp
   tensor.cpp
   thread_pool.cpp

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/allocator_scope.hpp"
+#include "base/allowance.hpp"
 #include "base/errors.hpp"
 
 namespace pinnace {
@@ -18,8 +19,29 @@ thread_local const Allocator* callers_allocator = nullptr;
 
 std::atomic<std::size_t> bytes_in_use = 0;
 
+/// Counts bytes as in use, in the process and under the allowance in force, while it lives.
+class Charge {
+ public:
+  explicit Charge(std::size_t size) : allowance_(current_allowance()), size_(size) {
+    if (allowance_) allowance_->take(size_);
+    bytes_in_use += size_;
+  }
+  Charge(Charge&& other) noexcept
+      : allowance_(std::move(other.allowance_)), size_(std::exchange(other.size_, 0)) {}
+  Charge& operator=(Charge&&) = delete;
+  ~Charge() {
+    if (allowance_) allowance_->give_back(size_);
+    bytes_in_use -= size_;
+  }
+
+ private:
+  std::shared_ptr<Allowance> allowance_;
+  std::size_t size_;
+};
+
 std::shared_ptr<std::byte> allocate_from(const Allocator& allocator, std::size_t size) {
   size = std::max<std::size_t>(size, 1);
+  Charge charge(size);
   void* memory = nullptr;
   try {
     if (size <= PTRDIFF_MAX) memory = allocator->allocate(size, kAlignment);
@@ -27,11 +49,10 @@ std::shared_ptr<std::byte> allocate_from(const Allocator& allocator, std::size_t
     fail(ErrorCode::out_of_memory, "the allocator refuses {} bytes: {}", size, error.what());
   }
   if (memory == nullptr) fail(ErrorCode::out_of_memory, "the allocator refuses {} bytes", size);
-  bytes_in_use += size;
-  std::shared_ptr<std::byte> owner(static_cast<std::byte*>(memory), [allocator, size](void* data) {
-    bytes_in_use -= size;
-    allocator->deallocate(data, size, kAlignment);
-  });
+  std::shared_ptr<std::byte> owner(static_cast<std::byte*>(memory),
+                                   [allocator, size, charge = std::move(charge)](void* data) {
+                                     allocator->deallocate(data, size, kAlignment);
+                                   });
   if (reinterpret_cast<std::uintptr_t>(memory) % kAlignment != 0) {
     fail(ErrorCode::invalid_argument, "the allocator does not align to {} bytes", kAlignment);
   }
@@ -39,12 +60,12 @@ std::shared_ptr<std::byte> allocate_from(const Allocator& allocator, std::size_t
 }
 
 std::shared_ptr<std::byte> allocate_aligned(std::size_t size, std::align_val_t alignment) {
+  Charge charge(size);
   // The aligned operator rounds the size up, which would wrap around.
   void* memory = size > PTRDIFF_MAX ? nullptr : ::operator new(size, alignment, std::nothrow);
   if (memory == nullptr) fail(ErrorCode::out_of_memory, "cannot allocate {} bytes", size);
-  bytes_in_use += size;
-  return {static_cast<std::byte*>(memory), [size, alignment](std::byte* data) {
-            bytes_in_use -= size;
+  return {static_cast<std::byte*>(memory),
+          [alignment, charge = std::move(charge)](std::byte* data) {
             ::operator delete(data, alignment);
           }};
 }

@@ -10,7 +10,8 @@ namespace pinnace {
 /// The alignment of all tensor memory that the library allocates: a cache line.
 inline constexpr std::size_t kAlignment = 64;
 
-/// Aligned, uninitialized memory; not null, even for a size of 0. Fails with `out_of_memory`.
+/// Aligned, uninitialized memory; not null, even for a size of 0. Fails with `out_of_memory`, or
+/// with `limit_exceeded` if the allowance in force has no room.
 std::shared_ptr<std::byte> allocate(std::size_t size);
 
 /// How many bytes from these functions are in use.

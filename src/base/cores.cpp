@@ -11,18 +11,11 @@
 #include <thread>
 #include <vector>
 
+#include "base/system_files.hpp"
 #include "base/team.hpp"
 
 namespace pinnace {
 namespace {
-
-/// The numbers that a file starts with. A missing file has none.
-std::vector<std::int64_t> read_numbers(const std::string& path) {
-  std::vector<std::int64_t> numbers;
-  std::ifstream file(path);
-  for (std::int64_t number = 0; file >> number;) numbers.push_back(number);
-  return numbers;
-}
 
 std::vector<int> allowed_cpus() {
   std::vector<int> cpus;
@@ -72,20 +65,8 @@ std::size_t cores_in_quota(const std::string& folder) {
 /// The tightest quota among the process's control group and those above it.
 std::size_t cores_in_quotas(const std::string& root) {
   std::size_t cores = kMaxThreads;
-  std::ifstream groups(root + "/proc/self/cgroup");
-  std::string id;
-  std::string controllers;
-  std::string path;
-  while (std::getline(groups, id, ':') && std::getline(groups, controllers, ':') &&
-         std::getline(groups, path)) {
-    const bool is_version_1 = !controllers.empty();
-    if (is_version_1 && ("," + controllers + ",").find(",cpu,") == std::string::npos) continue;
-    const std::string mount = root + (is_version_1 ? "/sys/fs/cgroup/cpu" : "/sys/fs/cgroup");
-    path += '/';
-    for (std::size_t end = path.find('/'); end != std::string::npos;
-         end = path.find('/', end + 1)) {
-      cores = std::min(cores, cores_in_quota(mount + path.substr(0, end)));
-    }
+  for (const std::string& folder : control_groups("cpu", root)) {
+    cores = std::min(cores, cores_in_quota(folder));
   }
   return cores;
 }

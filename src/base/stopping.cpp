@@ -14,7 +14,8 @@ void Cancellation::cancel() const noexcept { flag_->store(true); }
 bool Cancellation::is_cancelled() const noexcept { return flag_->load(); }
 
 void check_run_may_go_on(const RunOptions& options) {
-  if (options.cancellation && options.cancellation->is_cancelled()) {
+  if ((options.cancellation && options.cancellation->is_cancelled()) ||
+      (options.should_stop && options.should_stop())) {
     fail(ErrorCode::cancelled, "the run was cancelled");
   }
   if (options.deadline && std::chrono::steady_clock::now() >= *options.deadline) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/allowance.hpp"
 #include "base/bytes.hpp"
 #include "base/errors.hpp"
 #include "base/sizes.hpp"
@@ -12,7 +13,10 @@ Tensor::Tensor(DataType dtype, const Shape& shape)
     : dtype_(dtype),
       shape_(shape),
       size_(byte_size(dtype, shape)),
-      storage_(at_api_boundary([this] { return allocate(size_); })) {
+      storage_(at_api_boundary([this] {
+        const AllowanceScope callers_own;  // Results that a caller keeps must not stop later runs.
+        return allocate(size_);
+      })) {
   std::fill_n(storage_.get(), size_, std::byte{0});
 }
 

@@ -13,6 +13,22 @@ namespace {
 
 const Model& model_of(const pn_model* model) { return not_null(model, "model")->model; }
 
+Limits limits_in(const pn_load_options* given) {
+  const pn_load_options options = read_options(given);
+  Limits limits;
+  const auto take = [](auto& limit, auto value) {
+    if (value != 0) limit = value;
+  };
+  take(limits.memory, options.max_memory);
+  take(limits.rank, options.max_rank);
+  take(limits.nodes, options.max_nodes);
+  take(limits.nesting, options.max_nesting);
+  take(limits.loop_iterations, options.max_loop_iterations);
+  take(limits.folding_work, options.max_folding_work);
+  take(limits.node_work, options.max_node_work);
+  return limits;
+}
+
 void describe(const TensorInfo& tensor, const Shape& default_shape, const pn_model::Labels& labels,
               pn_tensor_info* result) {
   write_info(result, [&](pn_tensor_info& info) {
@@ -46,17 +62,15 @@ std::size_t index_of(const std::vector<TensorInfo>& tensors, const char* name,
 using namespace pinnace::c_api;
 
 pn_status pn_model_load(const char* path, const pn_load_options* options, pn_model** model) {
-  return create(model, "model", [&] {
-    read_options(options);  // To refuse those of a later release.
-    return pinnace::Model::load(not_null(path, "path"));
-  });
+  return create(model, "model",
+                [&] { return pinnace::Model::load(not_null(path, "path"), limits_in(options)); });
 }
 
 pn_status pn_model_from_bytes(const void* data, size_t size, const pn_load_options* options,
                               pn_model** model) {
   return create(model, "model", [&] {
-    read_options(options);
-    return pinnace::Model::from_bytes(array_at(static_cast<const std::byte*>(data), size, "data"));
+    return pinnace::Model::from_bytes(array_at(static_cast<const std::byte*>(data), size, "data"),
+                                      limits_in(options));
   });
 }
 

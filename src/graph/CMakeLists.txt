@@ -3,6 +3,7 @@ target_sources(pinnace_objects PRIVATE
   extract.cpp
   fields.cpp
   graph.cpp
+  limit_checks.cpp
   operand.cpp
   pattern.cpp
   specialize.cpp

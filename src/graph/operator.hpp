@@ -66,6 +66,10 @@ struct Evaluation {
 ///     void fields(FieldVisitor&);
 ///     std::size_t scratch_bytes(Operands) const;
 ///     std::int64_t multiply_adds(Operands, const TensorType& output) const;
+///     std::int64_t work(Operands, const TensorType& output) const;
+///
+/// `work` counts the operations that the sizes of the tensors do not account for, so that limits
+/// can bound them. Without it, those are the multiply-adds.
 template <class T>
 concept OperatorDefinition = requires(const T& definition, const Inference& inference) {
   { T::kTraits } -> std::convertible_to<OperatorTraits>;
@@ -101,6 +105,9 @@ class Operator {
   std::int64_t multiply_adds(Operands inputs, const TensorType& output) const {
     return self_->multiply_adds(inputs, output);
   }
+  std::int64_t work(Operands inputs, const TensorType& output) const {
+    return self_->work(inputs, output);
+  }
 
  private:
   struct Interface {
@@ -112,6 +119,7 @@ class Operator {
     virtual std::size_t scratch_bytes(Operands inputs) const = 0;
     virtual void evaluate(const Evaluation& evaluation) const = 0;
     virtual std::int64_t multiply_adds(Operands inputs, const TensorType& output) const = 0;
+    virtual std::int64_t work(Operands inputs, const TensorType& output) const = 0;
   };
 
   template <class T>
@@ -162,6 +170,11 @@ struct Operator::Holder final : Interface {
                              [[maybe_unused]] const TensorType& output) const override {
     if constexpr (requires { &T::multiply_adds; }) return definition.multiply_adds(inputs, output);
     return 0;
+  }
+
+  std::int64_t work(Operands inputs, const TensorType& output) const override {
+    if constexpr (requires { &T::work; }) return definition.work(inputs, output);
+    return multiply_adds(inputs, output);
   }
 
   T definition;

@@ -5,6 +5,7 @@
 
 #include "base/errors.hpp"
 #include "base/sizes.hpp"
+#include "graph/limit_checks.hpp"
 #include "graph/type_check.hpp"
 
 namespace pinnace {
@@ -68,6 +69,7 @@ class ValueUpdater {
       if (!quantization.empty() || !declared_[i].empty()) declared_[i] = quantization;
     }
     std::vector<TensorType> types = infer_outputs(node, operands_, declared_);
+    check_limits(node, operands_, types);
 
     const bool is_evaluated = is_arithmetic && has_what_it_reads(node);
     if (is_evaluated) {

@@ -53,8 +53,8 @@ void check_arity(const Node& node, std::span<const Operand> inputs) {
 void measure_bodies(const Node& node, std::size_t depth, std::size_t& size) {
   for (const Body& body : node.bodies) {
     require(body != nullptr, "a body is missing");
-    if (depth > kMaxBodyDepth) {
-      fail(ErrorCode::limit_exceeded, "its bodies nest past the limit of {} levels", kMaxBodyDepth);
+    if (depth > kMaxNesting) {
+      fail(ErrorCode::limit_exceeded, "its bodies nest past the limit of {} levels", kMaxNesting);
     }
     size += 1 + body->values.size() + body->nodes.size();
     if (size > kMaxBodySize) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "graph/graph.hpp"
+#include "pinnace/limits.hpp"
 
 namespace pinnace {
 
@@ -28,14 +29,11 @@ void check_type(const TensorType& type);
 /// As check_type, and that a constant's bytes fill its type. Failures name the tensor.
 void check_value(const Value& value);
 
-/// How deep a node's bodies may nest. It bounds the recursion of all code that walks them.
-inline constexpr std::size_t kMaxBodyDepth = 32;
-
 /// The most values and nodes within one node's bodies, where a shared body counts at each use. It
 /// bounds inference and planning, which sharing would otherwise let a small model make exponential.
 inline constexpr std::size_t kMaxBodySize = std::size_t{1} << 18;
 
-/// Checks that a node's bodies are there, and within those limits.
+/// Checks that a node's bodies are there, and within kMaxNesting and kMaxBodySize.
 void check_nesting(const Node& node);
 
 /// Checks a node's arity, applies its type rule, and checks the results. Failures name the node.

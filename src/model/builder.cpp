@@ -147,11 +147,11 @@ class ModelBuilder::Impl {
 
   TensorType type(Value value) const { return graph_.type(id_of(value)); }
 
-  Model build() const {
+  Model build(const Limits& limits) const {
     Module module{.main = entry_};
     module.main.graph = std::make_shared<const Graph>(graph_);
     for (const auto& [name, variable] : variables_) module.variables.push_back(variable);
-    return Model::Impl::wrap(std::move(module));
+    return Model::Impl::wrap(std::move(module), {}, std::make_shared<Allowance>(limits));
   }
 
  private:
@@ -254,8 +254,8 @@ TensorType ModelBuilder::type(Value value) const {
   return Impl::call(*this, [&](const Impl& impl) { return impl.type(value); });
 }
 
-Model ModelBuilder::build() const {
-  return Impl::call(*this, [](const Impl& impl) { return impl.build(); });
+Model ModelBuilder::build(const Limits& limits) const {
+  return Impl::call(*this, [&](const Impl& impl) { return impl.build(limits); });
 }
 
 }  // namespace pinnace

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/errors.hpp"
+#include "graph/limit_checks.hpp"
 #include "graph/specialize.hpp"
 #include "graph/type_check.hpp"
 #include "graph/validate.hpp"
@@ -63,7 +64,8 @@ Model reshape_inputs(const Model::Impl& model, std::span<const Shape> shapes) {
     entry.default_input_shapes[i] = with_defaults(shapes[i], entry.default_input_shapes[i]);
   }
   validate(*module);
-  return Model::Impl::enter(module, entry, model.source);
+  check_limits(*module);
+  return Model::Impl::enter(module, entry, model.source, model.allowance);
 }
 
 }  // namespace

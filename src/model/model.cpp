@@ -5,6 +5,7 @@
 
 #include "base/errors.hpp"
 #include "base/mapped_file.hpp"
+#include "graph/limit_checks.hpp"
 #include "graph/validate.hpp"
 #include "model/model_file.hpp"
 #include "model/model_impl.hpp"
@@ -12,16 +13,22 @@
 
 namespace pinnace {
 
-Model Model::Impl::wrap(Module module, std::string source) {
+Model Model::Impl::wrap(Module module, std::string source,
+                        const std::shared_ptr<Allowance>& allowance) {
   const tracing::Span span("load", "validate");
   validate(module);
+  const AllowanceScope limited(allowance);
+  check_limits(module);
   const auto shared = std::make_shared<const Module>(std::move(module));
-  return enter(shared, shared->main, std::move(source));
+  return enter(shared, shared->main, std::move(source), allowance);
 }
 
 Model Model::Impl::enter(std::shared_ptr<const Module> module, const EntryPoint& entry,
-                         std::string source) {
-  Impl impl{.module = std::move(module), .entry = &entry, .source = std::move(source)};
+                         std::string source, std::shared_ptr<Allowance> allowance) {
+  Impl impl{.module = std::move(module),
+            .entry = &entry,
+            .source = std::move(source),
+            .allowance = std::move(allowance)};
   const Graph& graph = *entry.graph;
   for (std::size_t i = 0; i < graph.inputs.size(); ++i) {
     impl.inputs.push_back(
@@ -45,32 +52,38 @@ Module Model::Impl::as_module() const {
 
 Model::Model(std::shared_ptr<const Impl> impl) noexcept : impl_(std::move(impl)) {}
 
-Model Model::load(const std::filesystem::path& path) {
+Model Model::load(const std::filesystem::path& path, const Limits& limits) {
   if (path.empty()) fail(ErrorCode::unreadable_file, "the model's path is empty");
   const auto describe = [&] { return path.string(); };
   const auto read = [&] {
     const tracing::Span span(
         [&] { return tracing::Label("load", "load").with("model", path.native()); });
-    return Impl::wrap(import_model_file(map_file(path), path), path.string());
+    const auto allowance = std::make_shared<Allowance>(limits);
+    const AllowanceScope limited(allowance);
+    return Impl::wrap(import_model_file(map_file(path), path), path.string(), allowance);
   };
   return with_context(describe, [&] { return at_api_boundary(read); });
 }
 
-Model Model::from_bytes(std::span<const std::byte> bytes) {
+Model Model::from_bytes(std::span<const std::byte> bytes, const Limits& limits) {
   return at_api_boundary([&] {
     const tracing::Span span("load", "load");
-    return Impl::wrap(import_model_file(Bytes::copy_of(bytes)));
+    const auto allowance = std::make_shared<Allowance>(limits);
+    const AllowanceScope limited(allowance);
+    return Impl::wrap(import_model_file(Bytes::copy_of(bytes)), {}, allowance);
   });
 }
 
 void Model::save(const std::filesystem::path& path) const {
   if (path.empty()) fail(ErrorCode::unwritable_file, "the path to write to is empty");
+  const AllowanceScope limited(impl_->allowance);
   const auto describe = [&] { return path.string(); };
   const auto write = [&] { write_model_file(impl_->as_module(), path); };
   with_context(describe, [&] { at_api_boundary(write); });
 }
 
 std::vector<std::byte> Model::to_bytes(FileFormat format) const {
+  const AllowanceScope limited(impl_->allowance);
   return at_api_boundary([&] { return model_file_bytes(impl_->as_module(), format); });
 }
 
@@ -96,7 +109,7 @@ Model Model::signature(std::string_view name) const {
            impl_->source.empty() ? "the model" : impl_->source, name,
            entries.empty() ? "none" : join(signatures()));
     }
-    return Impl::enter(impl_->module, *found, impl_->source);
+    return Impl::enter(impl_->module, *found, impl_->source, impl_->allowance);
   });
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/allowance.hpp"
 #include "base/errors.hpp"
 #include "base/float_mode.hpp"
 #include "graph/module.hpp"
@@ -17,27 +18,30 @@ struct Model::Impl {
   std::shared_ptr<const Module> module;
   const EntryPoint* entry = nullptr;  ///< Within `module`.
   std::string source;                 ///< The file's path, for messages. Empty if there was none.
+  std::shared_ptr<Allowance> allowance;  ///< Shared by all that is made from one load.
   std::vector<TensorInfo> inputs;
   std::vector<TensorInfo> outputs;
 
   static const Impl& of(const Model& model) { return *model.impl_; }
 
   /// Validates `module`, and returns the model of its main entry point.
-  static Model wrap(Module module, std::string source = {});
+  static Model wrap(Module module, std::string source = {},
+                    const std::shared_ptr<Allowance>& allowance = std::make_shared<Allowance>());
 
   /// The model of `entry`, which belongs to the validated `module`.
   static Model enter(std::shared_ptr<const Module> module, const EntryPoint& entry,
-                     std::string source);
+                     std::string source, std::shared_ptr<Allowance> allowance);
 
   /// The module with this entry point as its main one.
   Module as_module() const;
 };
 
-/// Wraps the body of a public function that computes with `model`. Failures name the model's file,
-/// and results do not depend on the caller's floating-point mode.
+/// Wraps the body of a public function that computes with `model`. Its limits hold, failures name
+/// its file, and results do not depend on the caller's floating-point mode.
 template <class Work>
 decltype(auto) on_behalf_of(const Model& model, const Work& work) {
   const FloatModeScope scope(standard_float_mode());
+  const AllowanceScope limited(Model::Impl::of(model).allowance);
   const std::string& source = Model::Impl::of(model).source;
   if (source.empty()) return at_api_boundary(work);
   return with_context([&] { return source; }, [&] { return at_api_boundary(work); });

@@ -132,7 +132,7 @@ std::size_t NonMaxSuppression::scratch_bytes(Operands inputs) const {
   return static_cast<std::size_t>(inputs[0].shape()[0]) * sizeof(Contender);
 }
 
-std::int64_t NonMaxSuppression::multiply_adds(Operands inputs, const TensorType& output) const {
+std::int64_t NonMaxSuppression::work(Operands inputs, const TensorType& output) const {
   const std::int64_t boxes = inputs[0].shape()[0];
   return boxes * std::min(boxes, output.shape[0]);
 }
@@ -189,7 +189,7 @@ std::size_t ClassSuppression::scratch_bytes(Operands inputs) const {
   return static_cast<std::size_t>(inputs[1].shape()[2]) * sizeof(Contender);
 }
 
-std::int64_t ClassSuppression::multiply_adds(Operands inputs, const TensorType& output) const {
+std::int64_t ClassSuppression::work(Operands inputs, const TensorType& output) const {
   return checked_multiply(inputs[1].shape()[2], output.shape[0]);
 }
 

@@ -19,7 +19,7 @@ struct NonMaxSuppression {
   std::vector<TensorType> infer(const Inference& inference) const;
   void evaluate(const Evaluation& evaluation) const;
   std::size_t scratch_bytes(Operands inputs) const;
-  std::int64_t multiply_adds(Operands inputs, const TensorType& output) const;
+  std::int64_t work(Operands inputs, const TensorType& output) const;
 };
 
 /// As NonMaxSuppression, for each class of each image apart. A box is dropped only if its overlap
@@ -35,7 +35,7 @@ struct ClassSuppression {
   std::vector<TensorType> infer(const Inference& inference) const;
   void evaluate(const Evaluation& evaluation) const;
   std::size_t scratch_bytes(Operands inputs) const;
-  std::int64_t multiply_adds(Operands inputs, const TensorType& output) const;
+  std::int64_t work(Operands inputs, const TensorType& output) const;
 };
 
 }  // namespace pinnace::ops

@@ -103,6 +103,14 @@ void check_kernel(const Ints& kernel, const Window& window, const Shape& x) {
   for (const std::int64_t size : kernel) require_setting(size, 1, "a kernel size");
 }
 
+std::int64_t Pool::work(Operands inputs, const TensorType& output) const {
+  std::int64_t taps = 1;  // Those on the padding are skipped.
+  for (std::size_t i = 0; i < kernel.size(); ++i) {
+    taps = checked_multiply(taps, std::min(kernel[i], inputs[0].shape()[i + 1]));
+  }
+  return checked_multiply(output.shape.element_count(), taps);
+}
+
 void Pool::fields(FieldVisitor& visit) {
   visit("kind", kind);
   visit("kernel", kernel);

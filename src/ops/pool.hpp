@@ -27,6 +27,7 @@ struct Pool {
   void fields(FieldVisitor& visit);
   std::vector<TensorType> infer(const Inference& inference) const;
   void evaluate(const Evaluation& evaluation) const;
+  std::int64_t work(Operands inputs, const TensorType& output) const;
 
   /// For an input of known shape.
   WindowAxes axes(Operands inputs) const;

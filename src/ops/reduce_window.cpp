@@ -72,7 +72,7 @@ void ReduceWindow::evaluate(const Evaluation& evaluation) const {
   });
 }
 
-std::int64_t ReduceWindow::multiply_adds(Operands /*inputs*/, const TensorType& output) const {
+std::int64_t ReduceWindow::work(Operands /*inputs*/, const TensorType& output) const {
   std::int64_t work = output.shape.element_count();
   for (const std::int64_t size : kernel) work = checked_multiply(work, size);
   return work;

@@ -17,7 +17,7 @@ struct ReduceWindow {
   void fields(FieldVisitor& visit);
   std::vector<TensorType> infer(const Inference& inference) const;
   void evaluate(const Evaluation& evaluation) const;
-  std::int64_t multiply_adds(Operands inputs, const TensorType& output) const;
+  std::int64_t work(Operands inputs, const TensorType& output) const;
 };
 
 }  // namespace pinnace::ops

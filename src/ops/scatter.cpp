@@ -86,7 +86,7 @@ void ScatterNd::evaluate(const Evaluation& evaluation) const {
   }
 }
 
-std::int64_t ScatterNd::multiply_adds(Operands inputs, const TensorType& /*output*/) const {
+std::int64_t ScatterNd::work(Operands inputs, const TensorType& /*output*/) const {
   const Gathering places = GatherNd{}.gathering(inputs);
   return checked_multiply(places.count, places.inner);
 }

@@ -115,7 +115,7 @@ std::size_t Unique::scratch_bytes(Operands inputs) const {
   return byte_size(DataType::int64, {inputs[0].shape()[0]});
 }
 
-std::int64_t Unique::multiply_adds(Operands inputs, const TensorType& /*output*/) const {
+std::int64_t Unique::work(Operands inputs, const TensorType& /*output*/) const {
   const auto size = static_cast<std::uint64_t>(inputs[0].shape().element_count());
   return static_cast<std::int64_t>(size * std::bit_width(size));
 }

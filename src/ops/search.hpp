@@ -24,7 +24,7 @@ struct Unique {
   std::vector<TensorType> infer(const Inference& inference) const;
   void evaluate(const Evaluation& evaluation) const;
   std::size_t scratch_bytes(Operands inputs) const;
-  std::int64_t multiply_adds(Operands inputs, const TensorType& output) const;
+  std::int64_t work(Operands inputs, const TensorType& output) const;
 };
 
 /// Inputs: an ascending list of keys, and integers to find in it. The output has the position of

@@ -71,7 +71,7 @@ void ArgPool::evaluate(const Evaluation& evaluation) const {
   }
 }
 
-std::int64_t ArgPool::multiply_adds(Operands /*inputs*/, const TensorType& output) const {
+std::int64_t ArgPool::work(Operands /*inputs*/, const TensorType& output) const {
   return checked_multiply(output.shape.element_count(), count_taps(kernel));
 }
 

@@ -19,7 +19,7 @@ struct ArgPool {
   void fields(FieldVisitor& visit);
   std::vector<TensorType> infer(const Inference& inference) const;
   void evaluate(const Evaluation& evaluation) const;
-  std::int64_t multiply_adds(Operands inputs, const TensorType& output) const;
+  std::int64_t work(Operands inputs, const TensorType& output) const;
 };
 
 /// Writes each element at its tap of a window over zeros. Inputs: x [batch, spatial..., channels],

@@ -2,11 +2,11 @@
 #include <optional>
 #include <utility>
 
+#include "base/allowance.hpp"
 #include "base/sizes.hpp"
 #include "graph/editor.hpp"
 #include "graph/specialize.hpp"
 #include "graph/type_check.hpp"
-#include "ops/pool.hpp"
 #include "ops/quantize.hpp"
 #include "passes/passes.hpp"
 #include "pinnace/error.hpp"
@@ -19,7 +19,7 @@ namespace {
 constexpr double kMaxGrowth = 4;  // That of int8 weights as they become float32.
 constexpr double kFreeBytes = 64 << 10;
 constexpr double kWorkPerConstantByte = 32;
-constexpr double kFreeWork = 16 << 20;
+constexpr std::uint64_t kFreeWork = 16 << 20;
 
 bool has_known_result(const Graph& graph, const Node& node) {
   const Role role = node.op.role();
@@ -42,22 +42,14 @@ void refine_types(Graph& graph, const GraphEditor& editor, const Node& node) {
   }
 }
 
-/// The operations that the sizes of a node's inputs and outputs do not account for.
-double arithmetic(const Operator& op, Operands inputs, const TensorType& output) {
-  const auto* pool = op.as<ops::Pool>();
-  if (pool == nullptr) return static_cast<double>(op.multiply_adds(inputs, output));
-  auto taps = static_cast<double>(output.shape.element_count());
-  for (const std::int64_t size : pool->kernel) taps *= static_cast<double>(size);
-  return taps;
-}
-
 class Folder {
  public:
   explicit Folder(bool expands_bytes) : expands_bytes_(expands_bytes) {}
 
   void fold(Graph& graph) {
     for (const Value& value : graph.values) {
-      work_left_ += kWorkPerConstantByte * static_cast<double>(value.constant.size());
+      if (!set_limit_)
+        work_left_ += kWorkPerConstantByte * static_cast<double>(value.constant.size());
     }
     GraphEditor editor(graph);
     for (Node& node : graph.nodes) {
@@ -101,14 +93,15 @@ class Folder {
     }
     double written = 0;
     for (const TensorType& type : outputs) written += static_cast<double>(byte_size(type));
-    const double work = read + written + arithmetic(op, inputs, outputs.front());
+    const double work = read + written + static_cast<double>(op.work(inputs, outputs.front()));
     if (written > kMaxGrowth * read + kFreeBytes || work > work_left_) return false;
     work_left_ -= work;
     return true;
   }
 
   bool expands_bytes_;
-  double work_left_ = kFreeWork;
+  std::optional<std::uint64_t> set_limit_ = current_limits().folding_work;
+  double work_left_ = static_cast<double>(set_limit_.value_or(kFreeWork));
 };
 
 }  // namespace

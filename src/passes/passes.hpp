@@ -12,9 +12,8 @@ namespace pinnace::passes {
 
 /// Replaces nodes whose inputs are all constant, and queries of known shapes, with constants, and
 /// infers the shapes that follow from them. A node is left for run time if it fails, if its result
-/// is over 4 times the size of its inputs plus 64 KiB, or if it would take the pass's work past 32
-/// times the size of the constants plus 16 Mi, counting bytes moved and multiply-adds. Fails if the
-/// shapes show that the graph can never run.
+/// is over 4 times the size of its inputs plus 64 KiB, or if it would take the pass past
+/// Limits::folding_work. Fails if the shapes show that the graph can never run.
 void fold_constants(Graph& graph);
 
 /// As above, but it leaves a Dequantize of bytes, which an integer kernel may yet read as they are.

@@ -6,6 +6,7 @@
 #include <iterator>
 #include <utility>
 
+#include "base/allowance.hpp"
 #include "base/errors.hpp"
 #include "base/sizes.hpp"
 #include "memory/offset_allocator.hpp"
@@ -107,6 +108,7 @@ class WhilePlan final : public TwoBodyPlan {
     std::span<void* const> next = buffers.outputs;
     std::span<void* const> after_next(pointers, spares_.size());
     while (goes_on(carried, buffers.workspace, context)) {
+      count_loop_iteration();
       run_body(1, {carried, next, buffers.workspace}, context);
       carried = next;
       std::swap(next, after_next);

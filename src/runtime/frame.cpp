@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/allowance.hpp"
 #include "base/errors.hpp"
 #include "base/sizes.hpp"
 #include "graph/specialize.hpp"
@@ -143,6 +144,7 @@ class WhileCall final : public Frame::Call {
     std::ranges::copy(inputs, carried_.begin());
     while (holds(condition_.run(carried_, scope)[0])) {
       check_run_may_go_on(scope.options);  // The bodies may have no step that would ask.
+      count_loop_iteration();
       const std::span<const TensorView> results = body_.run(carried_, scope);
       for (std::size_t i = 0; i < carried_.size(); ++i) carry(i, results[i]);
     }

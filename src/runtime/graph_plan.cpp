@@ -5,6 +5,7 @@
 #include <iterator>
 #include <utility>
 
+#include "base/allowance.hpp"
 #include "base/sizes.hpp"
 #include "runtime/step_log.hpp"
 
@@ -34,6 +35,10 @@ GraphPlan::GraphPlan(const Graph& graph, std::span<const CompiledGroup> groups,
     memory[i].scratch_bytes = call.own_bytes + call.plan->workspace_bytes();
   }
   locate_values(graph, groups, lay_out(graph, memory));
+
+  std::uint64_t bytes = workspace_bytes_;
+  for (const ValueId id : graph.outputs) bytes += byte_size(graph.type(id));
+  check_memory_could_hold(bytes);
 }
 
 void GraphPlan::add_crossings(const Graph& graph, std::span<const CompiledGroup> groups,

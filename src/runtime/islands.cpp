@@ -35,13 +35,13 @@ double estimate_work(const Graph& graph, const Node& node) {
   std::vector<TensorType> types(operands.size());
   for (std::size_t i = 0; i < operands.size(); ++i) {
     if (!operands[i]) continue;
-    // Counting its multiply-adds could need these elements.
+    // Counting its work could need these elements.
     if (is_shape_input(node, i) && !operands[i].is_known()) return usual_elements(output);
     types[i] = with_usual_dimensions(*operands[i].type);
     operands[i].type = &types[i];
   }
   return usual_elements(output) +
-         static_cast<double>(node.op.multiply_adds({operands}, with_usual_dimensions(output)));
+         static_cast<double>(node.op.work({operands}, with_usual_dimensions(output)));
 }
 
 }  // namespace

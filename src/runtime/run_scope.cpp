@@ -10,7 +10,7 @@ void RunScope::run(const std::shared_ptr<const GraphPlan>& plan, std::size_t thr
                    const Buffers& buffers) const {
   Team team(threads);
   RunContext context{.team = team, .variables = variables, .memory = &memory};
-  if (options.cancellation || options.deadline) context.limits = &options;
+  if (options.cancellation || options.deadline || options.should_stop) context.limits = &options;
   const bool is_traced = tracing::is_on();
   if (times == nullptr && !is_traced) return plan->run(buffers, context);
 

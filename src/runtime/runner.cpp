@@ -82,7 +82,7 @@ class Runner::Impl {
 };
 
 Runner::Runner(const Program& program)
-    : impl_(at_api_boundary([&] { return std::make_unique<Impl>(program); })) {}
+    : impl_(on_behalf_of(program.model(), [&] { return std::make_unique<Impl>(program); })) {}
 
 Runner::Runner(const Program& program, const Runner& sharer)
     : impl_(on_behalf_of(program.model(),

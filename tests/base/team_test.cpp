@@ -20,6 +20,7 @@
 
 #include "base/cores.hpp"
 #include "base/float_mode.hpp"
+#include "base/system_files.hpp"
 #include "base/thread_pool.hpp"
 
 namespace pinnace {
@@ -315,6 +316,26 @@ TEST(Cores, KeepsWithinTheTightestQuota) {
   };
   EXPECT_EQ(version_1("300000"), 3);
   EXPECT_EQ(version_1("-1"), 8);
+}
+
+TEST(UsableMemory, KeepsWithinTheTightestGroup) {
+  const auto memory = [](const Files& files) {
+    const auto find = [](std::span<const int> /*cpus*/, const std::string& root) {
+      return static_cast<std::size_t>(find_usable_memory(root) >> 20);
+    };
+    return ask(find, 1, files);
+  };
+  EXPECT_EQ(memory({{"proc/self/cgroup", "0::/pod/app"},
+                    {"sys/fs/cgroup/pod/memory.max", "67108864"},
+                    {"sys/fs/cgroup/pod/app/memory.max", "max"}}),
+            64);
+  const auto version_1 = [&](const std::string& limit) {
+    return memory({{"proc/self/cgroup", "4:cpu:/\n3:memory:/docker/a1"},
+                   {"sys/fs/cgroup/memory/memory.limit_in_bytes", limit}});
+  };
+  EXPECT_EQ(version_1("33554432"), 32);
+  EXPECT_EQ(version_1("9223372036854771712"), memory({}));
+  EXPECT_GT(memory({}), 64);
 }
 
 #if defined(__linux__)

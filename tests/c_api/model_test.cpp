@@ -257,6 +257,24 @@ TEST_F(CModel, ReadsOptionsOfAnyAge) {
   EXPECT_EQ(pn_model_from_bytes("a", 1, &load.known, &made), PN_UNSUPPORTED);
 }
 
+TEST_F(CModel, TakesLimitsOfWhichZeroIsTheDefault) {
+  const std::vector<std::byte> bytes = diamond({2, 2}).to_bytes();
+  const auto load = [&](pn_load_options options) {
+    options.struct_size = sizeof options;
+    pn_model_release(made);
+    return pn_model_from_bytes(bytes.data(), bytes.size(), &options, &made);
+  };
+  EXPECT_EQ(load({}), PN_OK);
+  EXPECT_THAT(load({.max_memory = 9}), is_failure(PN_LIMIT_EXCEEDED, "memory limit of 9 bytes"));
+  EXPECT_THAT(load({.max_rank = 1}), is_failure(PN_LIMIT_EXCEEDED, "limit of 1 dimensions"));
+  EXPECT_THAT(load({.max_nodes = 2}), is_failure(PN_LIMIT_EXCEEDED, "limit of 2 nodes"));
+  EXPECT_THAT(load({.max_nesting = 33}), is_invalid("nesting is 33"));
+
+  ASSERT_EQ(load({.max_loop_iterations = 1, .max_folding_work = 2, .max_node_work = 3}), PN_OK);
+  EXPECT_EQ(Model::Impl::of(made->model).allowance->limits(),
+            (Limits{.folding_work = 2, .node_work = 3, .loop_iterations = 1}));
+}
+
 TEST_F(CModel, ChecksTheListOfBackends) {
   const char* const names[] = {"abacus", nullptr};
   pn_compile_options options = PN_COMPILE_OPTIONS_INIT;

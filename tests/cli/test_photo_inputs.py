@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 from scipy.ndimage import map_coordinates
-from support.command import error_of, input_flags, run_to_arrays
+from support.command import call, error_of, input_flags, run_to_arrays
 from tiny_models import echo, tensor
 
 RAW = ["--mean", "0"]
@@ -219,7 +219,14 @@ def test_the_size_limit(tmp_path, height):
     struct.pack_into("<ii", data, 18, 20_000, height)
     photo.write_bytes(data)
     message = error_of("run", echo(tmp_path, tensor("uint8", [1, 8, 8, 3])), "--input", photo)
-    assert "20000 x 10000 pixels, and the limit is 128 million" in message
+    assert "20000 x 10000 pixels, past the limit of 128000000" in message
+
+
+def test_the_size_limit_can_be_set(tmp_path):
+    photo = saved(tmp_path, Image.new("RGB", (10, 10)), "PNG")
+    words = ["run", echo(tmp_path, tensor("uint8", [1, 8, 8, 3])), "--input", photo, "--limit"]
+    assert "10 x 10 pixels, past the limit of 99" in error_of(*words, "pixels=99")
+    assert call(*words, "pixels=100").returncode == 0
 
 
 @pytest.mark.parametrize(

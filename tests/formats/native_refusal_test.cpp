@@ -277,8 +277,8 @@ FileBytes nested_ifs(std::size_t levels, std::size_t nodes) {
 
 TEST(NativeRefusal, BoundsWhatBodiesExpandTo) {
   EXPECT_NO_THROW(Model::from_bytes(nested_ifs(8, 1)));
-  EXPECT_THAT(loading(nested_ifs(kMaxBodyDepth + 1, 1)), fails_with(limit_exceeded, "32 levels"));
-  EXPECT_THAT(loading(nested_ifs(kMaxBodyDepth, 1)), fails_with(limit_exceeded, "expands past"));
+  EXPECT_THAT(loading(nested_ifs(kMaxNesting + 1, 1)), fails_with(limit_exceeded, "32 levels"));
+  EXPECT_THAT(loading(nested_ifs(kMaxNesting, 1)), fails_with(limit_exceeded, "expands past"));
   EXPECT_THAT(loading(nested_ifs(3, 100)), fails_with(limit_exceeded, "expands past"));
 }
 

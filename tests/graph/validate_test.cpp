@@ -120,12 +120,12 @@ TEST(ValidateGraph, LimitsTheDepthAndTheExpandedSizeOfBodies) {
     }
     return graph;
   };
-  EXPECT_NO_THROW(validate(nest(kMaxBodyDepth, 1)));
+  EXPECT_NO_THROW(validate(nest(kMaxNesting, 1)));
   EXPECT_NO_THROW(validate(nest(8, 2)));
-  EXPECT_THAT([&] { validate(nest(kMaxBodyDepth + 1, 1)); },
+  EXPECT_THAT([&] { validate(nest(kMaxNesting + 1, 1)); },
               fails_with(limit_exceeded, "limit of 32 levels"));
-  EXPECT_THAT([&] { validate(nest(kMaxBodyDepth, 2)); }, fails_with(limit_exceeded, "expand past"));
-  EXPECT_THAT([&] { if_around(nest(kMaxBodyDepth, 1)); }, fails_with(limit_exceeded, "32 levels"));
+  EXPECT_THAT([&] { validate(nest(kMaxNesting, 2)); }, fails_with(limit_exceeded, "expand past"));
+  EXPECT_THAT([&] { if_around(nest(kMaxNesting, 1)); }, fails_with(limit_exceeded, "32 levels"));
 }
 
 Module sample_module() {

@@ -10,9 +10,11 @@ import numpy as np
 import pinnace
 from ai_edge_litert import schema_py_generated as schema
 
+ENDLESS = pinnace.Limits(loop_iterations=2**62)
+
 
 def runner_of(builder, **options):
-    return pinnace.Runner(pinnace.compile(builder.build(), **options))
+    return pinnace.Runner(pinnace.compile(builder.build(ENDLESS), **options))
 
 
 def negate(shape=(None, 3)):

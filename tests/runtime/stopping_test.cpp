@@ -57,6 +57,14 @@ TEST_P(Stopping, ADeadlineEndsARun) {
               fails_with(ErrorCode::deadline_exceeded, "deadline has passed"));
 }
 
+TEST_P(Stopping, TheCallersFunctionIsAskedUntilItEndsTheRun) {
+  int calls = 0;
+  EXPECT_THAT(
+      [&] { runner.run(views_of(forever), {.should_stop = [&] { return ++calls == 50; }}); },
+      fails_with(ErrorCode::cancelled, "the run was cancelled"));
+  EXPECT_EQ(calls, 50);
+}
+
 TEST_P(Stopping, ARunThatIsStoppedBeforehandChangesNothing) {
   const Cancellation cancellation;
   cancellation.cancel();

@@ -191,8 +191,8 @@ class Importer {
     budget_.charge(sizeof(Body));
     const NestedGraph& nested = item_at(graphs_, index, "earlier graph");
     depth_ = std::max(depth_, nested.depth + 1);
-    if (depth_ > kMaxBodyDepth) {
-      fail(ErrorCode::limit_exceeded, "its bodies nest past the limit of {} levels", kMaxBodyDepth);
+    if (depth_ > kMaxNesting) {
+      fail(ErrorCode::limit_exceeded, "its bodies nest past the limit of {} levels", kMaxNesting);
     }
     return nested.graph;
   }

@@ -131,7 +131,7 @@ std::vector<Bytes> Builder::foresee(const Node& node) try {
       !std::ranges::all_of(outputs, is_small_enough_to_fold)) {
     return {};
   }
-  const std::int64_t work = node.op.multiply_adds({inputs}, outputs.front());
+  const std::int64_t work = node.op.work({inputs}, outputs.front());
   if (work > kMostFoldedWork) return {};
   budget_.charge(static_cast<std::size_t>(work) + byte_size(outputs.front()));
   return evaluate_node(node, inputs, outputs);

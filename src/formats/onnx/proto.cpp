@@ -100,8 +100,8 @@ class ProtoReader {
   }
 
   void read(pbf_reader in, GraphProto& graph) {
-    if (depth_++ > kMaxBodyDepth) {
-      fail(ErrorCode::limit_exceeded, "its graphs nest past the limit of {} levels", kMaxBodyDepth);
+    if (depth_++ > kMaxNesting) {
+      fail(ErrorCode::limit_exceeded, "its graphs nest past the limit of {} levels", kMaxNesting);
     }
     while (in.next()) {
       switch (in.tag_and_type()) {

@@ -26,8 +26,8 @@ class CallChecker {
     const auto [entry, is_new] = extents_.try_emplace(index);
     std::optional<Extent>& extent = entry->second;
     require(is_new || extent, "subgraph {} calls itself, directly or through others", index);
-    if (level + extent.value_or(Extent{}).depth > kMaxBodyDepth) {
-      fail(ErrorCode::limit_exceeded, "subgraphs nest past the limit of {} levels", kMaxBodyDepth);
+    if (level + extent.value_or(Extent{}).depth > kMaxNesting) {
+      fail(ErrorCode::limit_exceeded, "subgraphs nest past the limit of {} levels", kMaxNesting);
     }
     if (is_new) extent = measure_anew(index, level);
     return *extent;
