@@ -31,6 +31,8 @@ if(PROJECT_IS_TOP_LEVEL)
     add_compile_options(-Wconversion -Wno-sign-conversion)
   endif()
   add_compile_options(-Wno-missing-field-initializers)
+  # Clang 19 blames its caller for what libstdc++ 12's stable_sort uses.
+  add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 endif()
 
 set(CMAKE_C_STANDARD 99)
@@ -52,6 +54,10 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 # A multiply and an add fuse only where the code says so, which keeps quantized results the same on
 # every processor.
 add_compile_options(-ffp-contract=off)
+
+if(PINNACE_SANITIZE)
+  include(cmake/sanitizers.cmake)
+endif()
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)

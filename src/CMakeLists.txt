@@ -2,6 +2,7 @@
 add_library(pinnace_objects OBJECT)
 target_include_directories(pinnace_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_link_libraries(pinnace_objects PUBLIC pinnace_fmt Threads::Threads)
+target_compile_options(pinnace_objects PRIVATE ${PINNACE_COUNT_LINES} ${PINNACE_GUIDE_FUZZER})
 
 add_library(pinnace SHARED $<TARGET_OBJECTS:pinnace_objects>)
 add_library(pinnace_static STATIC $<TARGET_OBJECTS:pinnace_objects>)

@@ -17,7 +17,7 @@ bool admit() { return allocations++ != refused_allocation; }
 }  // namespace
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#if defined(PINNACE_SANITIZED)
 
 // A sanitizer has its own allocator, which calls this.
 extern "C" __attribute__((visibility("default"))) void __sanitizer_malloc_hook(

@@ -38,7 +38,7 @@ function(pinnace_add_isa isa base)
   target_compile_definitions(${target} PRIVATE
     PINNACE_ISA_NAME=${isa} PINNACE_BASE_ISA_NAME=${base} HWY_DISABLE_PCLMUL_AES)
   # Optimized in every build type: otherwise Highway's helpers are emitted as shared inline functions.
-  target_compile_options(${target} PRIVATE -O2 ${ARGN})
+  target_compile_options(${target} PRIVATE -O2 ${ARGN} ${PINNACE_CHECK_KERNELS})
   foreach(library pinnace pinnace_static)
     target_sources(${library} PRIVATE $<TARGET_OBJECTS:${target}>)
   endforeach()
