@@ -19,7 +19,8 @@ void drop_repeats(std::vector<std::string>& names) {
   std::erase_if(names, [&](const std::string& name) { return !seen.insert(name).second; });
 }
 
-void for_each_reference(Graph& graph, FunctionRef<void(ValueId&)> visit) {
+template <class Visit>
+void for_each_reference(Graph& graph, const Visit& visit) {
   const auto visit_all = [&](std::vector<ValueId>& ids) {
     for (ValueId& id : ids) {
       if (id != kNoValue) visit(id);
@@ -63,11 +64,12 @@ class BodyRewriter {
 }  // namespace
 
 GraphEditor::GraphEditor(Graph& graph) : graph_(graph), links_(graph.values.size()) {
+  uses_.reserve(2 * graph.nodes.size());
   for (Node& node : graph.nodes) {
-    for (std::size_t i = 0; i < node.inputs.size(); ++i) link({&node, i});
+    for (std::size_t i = 0; i < node.inputs.size(); ++i) link(&node, i);
     for (const ValueId id : node.outputs) links_[id].producer = &node;
   }
-  for (std::size_t i = 0; i < graph.outputs.size(); ++i) link({nullptr, i});
+  for (std::size_t i = 0; i < graph.outputs.size(); ++i) link(nullptr, i);
 }
 
 ValueId GraphEditor::add_constant(std::string name, TensorType type, Bytes data) {
@@ -86,14 +88,14 @@ ValueId GraphEditor::add_before(const Node& position, Operator op, std::vector<V
 
   Node& node = added_[&position].emplace_back(std::move(made));
   links_.push_back({.producer = &node});
-  for (std::size_t i = 0; i < node.inputs.size(); ++i) link({&node, i});
+  for (std::size_t i = 0; i < node.inputs.size(); ++i) link(&node, i);
   return node.outputs[0];
 }
 
 void GraphEditor::rewrite(Node& node, Operator op, std::vector<ValueId> inputs) {
   node.op = std::move(op);
   std::vector<ValueId> old_inputs = std::exchange(node.inputs, std::move(inputs));
-  for (std::size_t i = 0; i < node.inputs.size(); ++i) link({&node, i});
+  for (std::size_t i = 0; i < node.inputs.size(); ++i) link(&node, i);
   for (const ValueId id : old_inputs) unlink(id);
 
   std::vector<Node*> parts = erase_unread(std::move(old_inputs));
@@ -122,16 +124,18 @@ bool GraphEditor::bypass(Node& node, ValueId source) {
 void GraphEditor::set_input(Node& node, std::size_t index, ValueId id) {
   if (index >= node.inputs.size()) node.inputs.resize(index + 1, kNoValue);
   const ValueId old = std::exchange(node.inputs[index], id);
-  link({&node, index});
+  link(&node, index);
   unlink(old);
 }
 
 void GraphEditor::replace_uses(ValueId from, ValueId to) {
   links_[from].is_output = false;
-  for (const Use& use : std::exchange(links_[from].uses, {})) {
+  for (std::uint32_t next = std::exchange(links_[from].last_use, kNoUse); next != kNoUse;) {
+    const Use use = uses_[next];
+    next = use.previous;
     if ((use.node != nullptr ? use.node->input(use.index) : slot(use)) != from) continue;
     slot(use) = to;
-    link(use);
+    link(use.node, use.index);
     unlink(from);
   }
 }
@@ -150,7 +154,12 @@ void GraphEditor::absorb(Node& node, Node& reader) {
 }
 
 void GraphEditor::finish() {
+  if (erased_.empty() && added_.empty()) {
+    for (Node& node : graph_.nodes) drop_repeats(node.origins);
+    return drop_unused_values(graph_);
+  }
   std::vector<Node> kept;
+  kept.reserve(graph_.nodes.size());
   const auto keep = [&](Node& node) {
     if (erased_.contains(&node)) return;
     drop_repeats(node.origins);
@@ -170,10 +179,12 @@ ValueId& GraphEditor::slot(const Use& use) const {
   return use.node != nullptr ? use.node->inputs[use.index] : graph_.outputs[use.index];
 }
 
-void GraphEditor::link(const Use& use) {
+void GraphEditor::link(Node* node, std::size_t index) {
+  Use use{node, static_cast<std::uint32_t>(index)};
   if (slot(use) == kNoValue) return;
   Links& links = links_[slot(use)];
-  links.uses.push_back(use);
+  use.previous = std::exchange(links.last_use, static_cast<std::uint32_t>(uses_.size()));
+  uses_.push_back(use);
   ++links.use_count;
   if (use.node == nullptr) links.is_output = true;
 }
@@ -201,14 +212,16 @@ std::vector<Node*> GraphEditor::erase_unread(std::vector<ValueId> candidates) {
 void drop_unused_values(Graph& graph) {
   std::vector<bool> is_used(graph.values.size());
   for_each_reference(graph, [&](ValueId id) { is_used[id] = true; });
+  if (std::find(is_used.begin(), is_used.end(), false) == is_used.end()) return;
 
-  std::vector<Value> kept;
   std::vector<ValueId> new_ids(graph.values.size());
+  ValueId kept = 0;
   for (ValueId id = 0; id < new_ids.size(); ++id) {
-    new_ids[id] = static_cast<ValueId>(kept.size());
-    if (is_used[id]) kept.push_back(std::move(graph.values[id]));
+    if (!is_used[id]) continue;
+    if (kept != id) graph.values[kept] = std::move(graph.values[id]);
+    new_ids[id] = kept++;
   }
-  graph.values = std::move(kept);
+  graph.values.resize(kept);
   for_each_reference(graph, [&](ValueId& id) { id = new_ids[id]; });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <list>
 #include <unordered_map>
 #include <unordered_set>
@@ -59,26 +60,30 @@ class GraphEditor {
   void finish();
 
  private:
+  static constexpr std::uint32_t kNoUse = UINT32_MAX;
+
   /// An input of a node or, with no node, an output of the graph.
   struct Use {
     Node* node;
-    std::size_t index;
+    std::uint32_t index;
+    std::uint32_t previous = kNoUse;  ///< In `uses_`: the use of the same value before this one.
   };
 
   struct Links {
     Node* producer = nullptr;
-    std::vector<Use> uses;  ///< Some may since have been erased or rewired.
-    std::size_t use_count = 0;
+    std::uint32_t last_use = kNoUse;  ///< Some uses may since have been erased or rewired.
+    std::uint32_t use_count = 0;
     bool is_output = false;
   };
 
   ValueId& slot(const Use& use) const;
-  void link(const Use& use);
+  void link(Node* node, std::size_t index);
   void unlink(ValueId id);
   std::vector<Node*> erase_unread(std::vector<ValueId> candidates);
 
   Graph& graph_;
   std::vector<Links> links_;
+  std::vector<Use> uses_;  ///< One list for all values, since each pass makes an editor.
   std::unordered_set<const Node*> erased_;
   std::unordered_map<const Node*, std::list<Node>> added_;  ///< By the node that they precede.
 };

@@ -1,3 +1,4 @@
+#include <memory_resource>
 #include <string>
 #include <type_traits>
 #include <unordered_map>
@@ -75,10 +76,13 @@ void merge_small_constants(const Graph& graph, GraphEditor& editor) {
 void merge(Graph& graph) {
   GraphEditor editor(graph);
   merge_small_constants(graph, editor);
-  std::unordered_map<std::string, Node*> firsts;
+  // Keys that lie together, and go at once, keep a large graph from scattering over the heap.
+  std::pmr::monotonic_buffer_resource memory;
+  std::pmr::unordered_map<std::pmr::string, Node*> firsts(graph.nodes.size(), &memory);
   for (Node& node : graph.nodes) {
     if (node.op.role() == Role::state || node.op.role() == Role::control) continue;
-    const auto [entry, is_new] = firsts.try_emplace(key_of(graph, node).bytes(), &node);
+    const auto [entry, is_new] =
+        firsts.emplace(std::string_view(key_of(graph, node).bytes()), &node);
     if (is_new) continue;
     Node& first = *entry->second;
     for (std::size_t i = 0; i < node.outputs.size(); ++i) {

@@ -11,7 +11,7 @@ namespace pinnace {
 namespace {
 
 void name_own_tensors(Graph& graph) {
-  std::unordered_map<std::string, std::size_t> last_suffixes;
+  std::unordered_map<std::string, std::size_t> last_suffixes(graph.values.size());
   std::vector<Value*> clashing;
   const auto claim = [&](Value& value) {
     if (value.name.empty()) value.name = "tensor";
