@@ -26,11 +26,17 @@ Execution::Argument Execution::start_argument(Direction direction, std::int32_t 
   Argument argument{compilation_->model().type_of(direction, index)};
   require_state(!(direction == Direction::input ? inputs_ : outputs_)[index],
                 "the argument is set already");
-  if (type != nullptr) argument.type.narrow(OperandType::read(*type));
+  if (type != nullptr) {
+    const OperandType given = OperandType::read(*type);
+    argument.type.narrow(given);
+    require(argument.type.dimensions == given.dimensions,
+            "the type leaves out a dimension that the model gives");
+  }
   return argument;
 }
 
 void Execution::check_length(Direction direction, const Argument& argument) const {
+  require(std::in_range<std::uint32_t>(argument.bytes.size()), "an argument has 4 GiB or more");
   if (!argument.type.is_fully_specified()) {
     return require(direction == Direction::output, "the dimensions of an input must be given");
   }
@@ -204,7 +210,8 @@ std::uint64_t Execution::duration(std::int32_t code) const {
   enum : std::int32_t { on_hardware, in_driver, fenced_on_hardware, fenced_in_driver };
   require(on_hardware <= code && code <= fenced_in_driver, code, " is no kind of duration");
   require_state(state_ == State::completed, "the execution has not completed");
-  if (!is_measured_ || result_ != Result::no_error) return kNotMeasured;
+  require_state(is_measured_, "the execution was not measured");
+  require_state(result_ == Result::no_error, "the execution has failed");
   if (code == in_driver) return total_time_;
   return code == fenced_in_driver ? time_after_dependencies_ : running_time_;
 }

@@ -22,9 +22,9 @@ std::int64_t sort_key(Operand x, std::int64_t element, ArgReduce::Kind kind) {
   std::int64_t ascending = 0;
   if (is_float(x.dtype())) {
     const double value = read_stored(x, element);
-    if (std::isnan(value)) return std::numeric_limits<std::int64_t>::max();
     const auto magnitude = std::bit_cast<std::int64_t>(std::abs(value));
     ascending = value < 0 ? -magnitude : magnitude;
+    if (std::isnan(value)) ascending = std::numeric_limits<std::int64_t>::max();
   } else {
     ascending = read_integer(x, element);
   }

@@ -5,7 +5,7 @@
 namespace pinnace::ops {
 
 /// The k largest or smallest elements along an axis, in order, and their indices. Of equal ones the
-/// earlier comes first, and NaN comes last. Inputs: x and k.
+/// earlier comes first, and NaN is the largest. Inputs: x and k.
 struct TopK {
   static constexpr OperatorTraits kTraits{
       .name = "TopK", .required_inputs = 2, .shape_inputs = 0b10};

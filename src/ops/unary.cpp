@@ -86,11 +86,10 @@ void apply_to_element(const Unary& unary, Operand x, Result y, std::int64_t inde
   }
 }
 
-/// Whether TFLite follows this curve in straight pieces.
+/// Whether TFLite follows this curve in straight pieces. They leave out an output's zero point.
 bool is_interpolated(Unary::Kind kind, Operand x, Result y) {
   using enum Unary::Kind;
-  return x.dtype() == DataType::int16 && affine_of(x.quantization()).zero_point == 0 &&
-         affine_of(y.quantization()).zero_point == 0 &&
+  return x.dtype() == DataType::int16 && affine_of(y.quantization()).zero_point == 0 &&
          (kind == exp || kind == log || kind == rsqrt || kind == gelu || kind == gelu_tanh);
 }
 

@@ -32,3 +32,12 @@ def test_every_stored_value(name, dtype):
     settings = options("LeakyRelu", alpha=0.13687617) if name == "LEAKY_RELU" else None
     net.output(net.apply(name, [x], settings, (dtype, target)))
     assert_matches_litert(net)
+
+
+@pytest.mark.parametrize("zero_point", [-9000, 77])
+def test_int16_gelu_from_a_zero_point(zero_point):
+    """LiteRT's straight pieces are many steps from the curve where the output's steps are fine."""
+    net = Net.seeded(0)
+    x = net.feed(np.arange(-32768, 32768, 7).astype("int16"), (1e-3, zero_point))
+    net.output(net.apply("GELU", [x], options("Gelu"), ("int16", (2e-5, 0))))
+    assert_matches_litert(net, steps=1)

@@ -2,7 +2,7 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
-from ctypes import byref, c_int, c_uint32, c_uint64
+from ctypes import byref, c_int, c_size_t, c_uint32, c_uint64
 
 import numpy as np
 import pytest
@@ -56,7 +56,9 @@ def test_an_execution_runs_once(compilation, run):
     run(execution)
     np.testing.assert_array_equal(total, 2 * X + 1)
     assert result_of(run, execution) == Result.BAD_STATE
-    assert execution.get(c_uint64, "getDuration", 0) == 2**64 - 1
+    unmeasured = c_uint64()
+    assert result_of(execution.getDuration, 0, byref(unmeasured)) == Result.BAD_STATE
+    assert unmeasured.value == 2**64 - 1
 
 
 def test_a_reusable_execution_reads_its_buffers_anew(compilation, run):
@@ -90,7 +92,10 @@ def test_durations(compilation, run):
 def test_a_timeout(compilation, run, nanoseconds, expected):
     execution = Execution(compilation, [X, X], [np.zeros_like(X)])
     execution.setTimeout(c_uint64(nanoseconds))
+    execution.setMeasureTiming(True)
     assert result_of(run, execution) == expected
+    duration = result_of(execution.get, c_uint64, "getDuration", 0)
+    assert duration == (Result.BAD_STATE if expected else 0)
     assert result_of(execution.output_shape, 0) == (Result.BAD_STATE if expected else 0)
 
 
@@ -127,10 +132,12 @@ def test_bad_arguments(compilation, setter):
         (0, None, X[0]),
         (0, None, np.zeros(7, np.float32)),
         (0, operand_type("float32", [3, 2]), X),
+        (0, operand_type("float32", [2, 0]), X),
+        (0, operand_type("float32"), X),
         (0, operand_type("int32", [2, 3]), X),
     ):
         assert result_of(set_argument, index, given_type, *buffer_of(array)) == Result.BAD_DATA
-    set_argument(0, operand_type("float32", [2, 0]), *buffer_of(X))
+    set_argument(0, operand_type("float32", [2, 3]), *buffer_of(X))
     assert result_of(set_argument, 0, None, *buffer_of(X)) == Result.BAD_STATE
 
 
@@ -140,6 +147,8 @@ def test_padded_and_misaligned_buffers(compilation):
     x, total = (np.frombuffer(bytearray(33), np.float32, offset=1) for _ in range(2))
     x[:], total[:] = range(8), -1
     assert result_of(execution.setInput, 0, None, *buffer_of(x[:5])) == Result.BAD_DATA
+    too_long = buffer_of(x)[0], c_size_t(2**32)
+    assert result_of(execution.setInput, 0, None, *too_long) == Result.BAD_DATA
     for index in 0, 1:
         execution.setInput(index, None, *buffer_of(x))
     execution.setOutput(0, None, *buffer_of(total))

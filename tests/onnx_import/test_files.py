@@ -4,6 +4,7 @@ import contextlib
 
 import numpy as np
 import onnx
+import onnxruntime
 import pinnace
 import pytest
 from onnx import TensorProto, helper
@@ -47,6 +48,16 @@ def test_external_data_in_a_subfolder_at_an_odd_offset(tmp_path):
     weights = save_apart(tmp_path / "m.onnx", "./data/w.bin", offset=3, length=48)
     (tmp_path / "data").mkdir()
     (tmp_path / "data/w.bin").write_bytes(b"abc" + weights + b"more")
+    assert_multiplies(tmp_path / "m.onnx")
+
+
+def test_of_two_entries_with_one_key_the_later_counts(tmp_path):
+    (tmp_path / "weights").write_bytes(b"skip" + save_apart(tmp_path / "m.onnx", offset=0))
+    model = onnx.load(tmp_path / "m.onnx", load_external_data=False)
+    model.graph.initializer[0].external_data.add(key="offset", value="4")
+    (tmp_path / "m.onnx").write_bytes(model.SerializeToString())
+    (y,) = onnxruntime.InferenceSession(tmp_path / "m.onnx").run(None, {"x": X})
+    np.testing.assert_allclose(y, X @ WEIGHTS, rtol=1e-5)
     assert_multiplies(tmp_path / "m.onnx")
 
 
@@ -275,3 +286,40 @@ def test_a_damaged_file_loads_or_gives_an_error():
                 pinnace.Model.from_bytes(damaged)
                 loaded += 1
     assert 0 < loaded < 3 * len(content)
+
+
+def as_floats(**fields):
+    """Casts the tensor w, which has these fields if any are given."""
+    model = parse("g () => (float[?] y) { y = Cast<to = 1>(w) }")
+    if fields:
+        model.graph.initializer.add(name="w", **fields)
+    return model
+
+
+def test_any_number_but_zero_is_true():
+    model = as_floats(data_type=TensorProto.BOOL, dims=[4], int32_data=[0, 1, 2, 256])
+    assert_matches_onnxruntime(model, {})
+
+
+@pytest.mark.parametrize(
+    ("code", "given", "proper"),
+    [
+        (TensorProto.FLOAT, "int32_data", "float_data"),
+        (TensorProto.INT32, "float_data", "int32_data"),
+        (TensorProto.INT64, "double_data", "int64_data"),
+        (TensorProto.DOUBLE, "int64_data", "double_data"),
+        (TensorProto.UINT32, "float_data", "uint64_data"),
+    ],
+)
+def test_elements_in_the_field_of_another_type(code, given, proper):
+    assert_gives(as_floats(data_type=code, dims=[1], **{proper: [3]}), {}, [np.float32([3])])
+    with pytest.raises(pinnace.Error, match=f"must be in {proper}"):
+        load(as_floats(data_type=code, dims=[1], **{given: [3]}))
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.int16, np.int32])
+def test_sparse_indices_as_narrow_as_onnxruntime_writes_them(dtype):
+    model, tensor = as_floats(), onnx.numpy_helper.from_array
+    parts = tensor(np.float32([1, 2]), "w"), tensor(dtype([1, 4]))
+    model.graph.sparse_initializer.append(helper.make_sparse_tensor(*parts, [6]))
+    assert_matches_onnxruntime(model, {})

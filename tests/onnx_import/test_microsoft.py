@@ -136,6 +136,12 @@ INTEGER_BIAS = np.arange(-8, 8, dtype=np.int32) * 900
             A + A[1:],
             {"kernel_shape": [3, 3], "strides": [2, 2], "ceil_mode": 1, "count_include_pad": 1},
         ),
+        (
+            "QLinearAveragePool",
+            [Fed(stored(2, 4, 5, 5)), *A[1:], *A[1:]],
+            {"kernel_shape": [2, 2], "strides": [2, 2], "pads": [1] * 4}
+            | {"ceil_mode": 1, "count_include_pad": 1},
+        ),
         ("QLinearGlobalAveragePool", [*A, F(0.005), np.uint8(99)], {}),
         ("QLinearGlobalAveragePool", A + RESULT, {"channels_last": 1}),
         ("QLinearSoftmax", [*A, F(1 / 256), np.uint8(0)], {"axis": 2, "opset": 13}),
@@ -161,6 +167,9 @@ def test_quantized_operators_run_on_bytes(op, operands, options):
             [ROWS[0], WEIGHTS[0], ROWS[1], WEIGHTS[1], ROWS[2], WEIGHTS[2], BIAS],
             {},
         ),
+        # The scales in the other order, of a square result and of one that is not.
+        ("MatMulIntegerToFloat", [Fed(stored(16, 8)), WEIGHTS[0], COLUMN_SCALES, F(0.02)], {}),
+        ("MatMulIntegerToFloat", [ROWS[0], WEIGHTS[0], COLUMN_SCALES, noise(3, 1) / 50], {}),
     ],
 )
 def test_conversions_and_products_with_float_results(op, operands, options):

@@ -157,3 +157,20 @@ def test_lengths_that_are_fed_are_checked_on_each_run():
     np.testing.assert_allclose(runner.run(feeds)[0], run_onnxruntime(model, feeds)[0], atol=1e-5)
     with pytest.raises(pinnace.InvalidArgumentError, match="past the number of steps"):
         runner.run(feeds | {"lengths": np.int32([4, 1])})
+
+
+@pytest.mark.parametrize("largest", [0, 1])
+@pytest.mark.parametrize("k", [1, 2, 9])
+def test_top_k_takes_nan_for_the_largest(k, largest):
+    x = noise(9, 9)
+    np.fill_diagonal(x, np.nan)
+    x[0, 1] = np.inf
+    check("TopK", x, [k], largest=largest, outputs=2)
+
+
+@pytest.mark.parametrize("versions", [(11, 13), (13, 11)])
+def test_a_domain_that_is_imported_twice_has_the_higher_version(versions):
+    graph = "g (float[2, 3, 4] x) => (float[2, 3, 4] y) { y = Softmax(x) }"
+    model = parse(graph, opset=versions[0])
+    model.opset_import.add(domain="ai.onnx", version=versions[1])
+    assert_gives(model, {"x": CUBE}, run_onnxruntime(parse(graph, opset=13), {"x": CUBE}))

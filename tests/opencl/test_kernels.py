@@ -131,3 +131,18 @@ def test_a_trace_has_the_devices_own_times(tmp_path):
     kernels = [event for event in events if event["tid"] == track["tid"] and event["ph"] == "X"]
     assert sum(event["args"]["multiply_adds"] > 0 for event in kernels) == 2
     assert all(run["ts"] < event["ts"] < run["ts"] + run["dur"] for event in kernels)
+
+
+def test_empty_operands_of_results_that_are_not_empty(tmp_path):
+    """OpenCL allows no buffer of 0 bytes, and before 2.1 no launch of 0 items."""
+    model = parse(
+        """g (float[2, 0] none, float[2, 3] x) => (float[2, 3] joined, float[2, 3] padded) {
+            joined = Concat<axis = 1>(none, x, nothing)
+            padded = Pad(none, pads, value)
+        }""",
+        nothing=noise(2, 0),
+        pads=np.int64([0, 1, 0, 2]),
+        value=np.float32(7),
+    )
+    trial = Trial(tmp_path, model, none=noise(2, 0), x=noise(2, 3))
+    assert trial.check("--strict", "--no-optimize", **OCLGRIND) == ""

@@ -50,10 +50,12 @@ TEST(CumulativeReduce, RefusesQuantizedValues) {
   expect_unsupported(CumulativeReduce{}, {q8(scaled(1), {3})}, "quantized int8");
 }
 
-TEST(TopK, BreaksTiesByIndexAndPutsNanLast) {
+TEST(TopK, BreaksTiesByIndexAndTakesNanForTheLargest) {
   const Literal x = f32({3, 2}, {kNan, 2, 5, 1, -7, 1});
   expect_outputs(TopK{ArgReduce::Kind::min, 0}, {x, i32({}, {2})},
                  {f32({2, 2}, {-7, 1, 5, 1}), i64({2, 2}, {2, 1, 1, 2})});
+  expect_outputs(TopK{ArgReduce::Kind::max, 0}, {x, i32({}, {2})},
+                 {f32({2, 2}, {kNan, 2, 5, 1}), i64({2, 2}, {0, 0, 1, 1})});
   expect_invalid(TopK{}, {x, i32({}, {3})}, "k is 3");
   expect_invalid(TopK{}, {x, i32({2})}, "one number");
 }

@@ -22,7 +22,7 @@ class Constants {
 
  private:
   Value decode(const TensorProto& tensor);
-  Bytes stored_bytes(const TensorProto& tensor, std::size_t size, std::size_t element_size);
+  Bytes stored_bytes(const TensorProto& tensor, std::size_t size, DataType dtype);
   Bytes widen_nibbles(const Bytes& packed, const TensorType& type);
   Value make_dense(const Value& values, const Value& indices, const Ints& dims);
   std::shared_ptr<std::byte> zeros(std::size_t size);

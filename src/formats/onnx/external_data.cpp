@@ -12,10 +12,11 @@ namespace {
 namespace fs = std::filesystem;
 
 std::optional<std::string_view> external_entry(const TensorProto& tensor, std::string_view key) {
+  std::optional<std::string_view> last;
   for (const auto& [name, value] : tensor.external_data) {
-    if (name == key) return value;
+    if (name == key) last = value;
   }
-  return std::nullopt;
+  return last;
 }
 
 std::uint64_t external_number(const TensorProto& tensor, std::string_view key,

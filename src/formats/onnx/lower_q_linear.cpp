@@ -63,10 +63,12 @@ Term real_average_pool(Layer& layer, Term x) {
       .count_padding = layer.flag("count_include_pad"),
       .round_up = layer.flag("ceil_mode") && layer.text("auto_pad") != "VALID"};
   if (pool.count_padding && pool.round_up && pool.window.padding == ops::Padding::given) {
-    // Unlike AveragePool, it counts the taps that overhang the padding too.
+    // Unlike AveragePool, it counts the taps that overhang the padding too. No window starts past
+    // the input.
     pool.round_up = false;
     for (std::size_t axis = 0; axis < pool.kernel.size(); ++axis) {
-      pool.window.pads_after[axis] += pool.window.strides[axis] - 1;
+      std::int64_t& after = pool.window.pads_after[axis];
+      after = std::min(after + pool.window.strides[axis], pool.kernel[axis]) - 1;
     }
   }
   if (layer.flag("channels_last")) return emit(pool, {x});

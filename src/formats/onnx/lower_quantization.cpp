@@ -128,9 +128,11 @@ Term lower_dynamic_quantize_mat_mul(Layer& layer) {
   return layer.optional_input(4) ? y + layer.input(4) : y;
 }
 
+/// A vector of scales goes with the result's columns, whichever factor has it: ONNX Runtime's
+/// optimizer may write the two in either order.
 Term lower_mat_mul_integer_to_float(Layer& layer) {
   const Term y =
-      scaled_matrix_product(layer.input(0), {layer.input(2), layer.optional_input(4), -2},
+      scaled_matrix_product(layer.input(0), {layer.input(2), layer.optional_input(4), -1},
                             layer.input(1), {layer.input(3), layer.optional_input(5), -1});
   const Term bias = widened(layer.optional_input(6));
   return cast(bias ? y + bias : y, layer.input(2).dtype());

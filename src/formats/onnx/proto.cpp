@@ -157,6 +157,9 @@ class ProtoReader {
 
   void read(pbf_reader in, TensorProto& tensor) {
     while (in.next()) {
+      for (const std::uint32_t field : {4U, 5U, 7U, 10U, 11U}) {
+        if (in.tag() == field) tensor.element_fields |= 1U << field;
+      }
       switch (in.tag_and_type()) {
         case varint(1): tensor.dims.push_back(in.get_int64()); break;
         case delimited(1): append_packed(tensor.dims, in); break;

@@ -20,8 +20,9 @@ struct TensorProto {
   Ints dims;
   std::int64_t data_type = 0;
   std::optional<std::string_view> raw;
-  std::string fixed;  ///< The bytes of `float_data` or `double_data`.
-  Ints varints;       ///< `int32_data`, `int64_data` or `uint64_data`.
+  std::string fixed;                 ///< The bytes of `float_data` or `double_data`.
+  Ints varints;                      ///< `int32_data`, `int64_data` or `uint64_data`.
+  std::uint32_t element_fields = 0;  ///< A bit at the number of each of those five that is given.
   bool is_external = false;
   std::vector<std::pair<std::string_view, std::string_view>> external_data;
   /// One, if this is a SparseTensorProto. The elements above are then those that are not zero.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <string>
 
 namespace pinnace::onnx {
@@ -32,8 +33,12 @@ std::map<std::string_view, const Row*> index_rows() {
 }  // namespace
 
 std::int64_t opset_of(const NodeProto& node, std::span<const OpsetProto> opsets) {
-  const auto found = std::ranges::find(opsets, node.domain, &OpsetProto::domain);
-  if (found != opsets.end()) return found->version;
+  // A domain that is imported twice has the higher of its versions.
+  std::optional<std::int64_t> highest;
+  for (const auto& [domain, version] : opsets) {
+    if (domain == node.domain) highest = std::max(highest.value_or(version), version);
+  }
+  if (highest) return *highest;
   // ONNX Runtime's optimizer for transformers writes its operators and does not declare their
   // opset.
   return node.domain == "com.microsoft" ? 1 : 0;

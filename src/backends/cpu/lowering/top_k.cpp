@@ -13,11 +13,12 @@
 namespace pinnace::cpu {
 namespace {
 
-/// An integer that is least for the largest value, then for the earliest index. NaN is last.
-std::uint64_t standing_of(float value, std::size_t index) {
+/// An integer that is least for the largest value, then for the earliest index.
+std::uint64_t standing_of(float value, std::size_t index, bool is_nan_first) {
   const auto bits = std::bit_cast<std::uint32_t>(value + 0.0F);  // Which makes -0 into 0.
   const std::uint32_t descending = value < 0 ? bits : 0x7FFFFFFF - bits;
-  return std::uint64_t{std::isnan(value) ? 0xFFFFFFFF : descending} << 32 | index;
+  const std::uint32_t of_nan = is_nan_first ? 0 : 0xFFFFFFFF;
+  return std::uint64_t{std::isnan(value) ? of_nan : descending} << 32 | index;
 }
 
 std::size_t index_in(std::uint64_t standing) { return standing & 0xFFFFFFFF; }
@@ -25,7 +26,8 @@ std::size_t index_in(std::uint64_t standing) { return standing & 0xFFFFFFFF; }
 /// Leaves the standings of the `k` largest values at the front of `best`, in order. Whenever its 2k
 /// places fill, the worse half goes, and the worst that stays turns most later values away.
 template <class Value>
-void find_best(const Value& value_at, std::size_t count, std::size_t k, std::uint64_t* best) {
+void find_best(const Value& value_at, std::size_t count, std::size_t k, bool is_nan_first,
+               std::uint64_t* best) {
   std::size_t held = 0;
   float bar = std::numeric_limits<float>::quiet_NaN();
   const auto keep_the_best = [&] {
@@ -36,7 +38,7 @@ void find_best(const Value& value_at, std::size_t count, std::size_t k, std::uin
   for (std::size_t i = 0; i < count; ++i) {
     const float value = value_at(i);
     if (value <= bar) continue;
-    best[held++] = standing_of(value, i);
+    best[held++] = standing_of(value, i, is_nan_first);
     if (held == 2 * k) keep_the_best();
   }
   keep_the_best();
@@ -62,7 +64,8 @@ Step top_k_step(const Lowering& lowering, const char* name) {
     auto* best = reinterpret_cast<std::uint64_t*>(frame.scratch);
     lines.for_each_line(first, end, [&](std::size_t at, std::size_t stride, std::size_t line) {
       const T* x = elements_of<T>(frame, input, at);
-      find_best([&](std::size_t i) { return sign * x[i * stride]; }, lines.length(), k, best);
+      find_best([&](std::size_t i) { return sign * x[i * stride]; }, lines.length(), k, sign > 0,
+                best);
       std::size_t out = line / stride * k * stride + line % stride;
       for (std::size_t i = 0; i < k; ++i, out += stride) {
         const std::size_t index = index_in(best[i]);
