@@ -48,7 +48,7 @@ void transpose_by_flags(const Site& site, ops::MatMul product) {
 }  // namespace
 
 void absorb_transposes(Graph& graph) {
-  for_each_site_with_bodies(graph, [](const Site& site) {
+  for_each_site(graph, [](const Site& site) {
     if (const auto* transpose = site.node.op.as<ops::Transpose>()) {
       transpose_by_views(site, transpose->permutation);
     } else if (const auto* product = site.node.op.as<ops::MatMul>()) {

@@ -349,10 +349,8 @@ const SymbolicShape& Dimensions::define(ValueId id, PartialSizes sizes) {
 
 void for_each_site_with_dimensions(Graph& graph,
                                    FunctionRef<void(const Site&, Dimensions&)> visit) {
-  rewrite_with_bodies(graph, [&](Graph& part) {
-    Dimensions dimensions(part);
-    for_each_site(part, [&](const Site& site) { visit(site, dimensions); });
-  });
+  Dimensions dimensions(graph);
+  for_each_site(graph, [&](const Site& site) { visit(site, dimensions); });
 }
 
 }  // namespace pinnace::passes

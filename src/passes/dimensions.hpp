@@ -56,7 +56,7 @@ class Dimensions {
   SymbolTable symbols_;
 };
 
-/// As for_each_site_with_bodies, with the Dimensions of the graph that holds the site.
+/// As for_each_site, with the Dimensions of the graph that holds the site.
 void for_each_site_with_dimensions(Graph& graph, FunctionRef<void(const Site&, Dimensions&)> visit);
 
 }  // namespace pinnace::passes

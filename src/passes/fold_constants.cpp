@@ -1,3 +1,5 @@
+#include "passes/fold_constants.hpp"
+
 #include <algorithm>
 #include <optional>
 #include <utility>
@@ -13,8 +15,6 @@
 
 namespace pinnace::passes {
 namespace {
-
-// Costs are doubles, which a model's sizes cannot overflow.
 
 constexpr double kMaxGrowth = 4;  // That of int8 weights as they become float32.
 constexpr double kFreeBytes = 64 << 10;
@@ -42,78 +42,65 @@ void refine_types(Graph& graph, const GraphEditor& editor, const Node& node) {
   }
 }
 
-class Folder {
- public:
-  explicit Folder(bool expands_bytes) : expands_bytes_(expands_bytes) {}
-
-  void fold(Graph& graph) {
-    for (const Value& value : graph.values) {
-      if (!set_limit_)
-        work_left_ += kWorkPerConstantByte * static_cast<double>(value.constant.size());
-    }
-    GraphEditor editor(graph);
-    for (Node& node : graph.nodes) {
-      refine_types(graph, editor, node);
-      if (!has_known_result(graph, node) || is_kept(graph, node)) continue;
-      std::optional<std::vector<Bytes>> results = evaluate(graph, node);
-      if (!results) continue;
-      for (std::size_t i = 0; i < results->size(); ++i) {
-        graph.values[node.outputs[i]].constant = std::move((*results)[i]);
-      }
-      editor.erase(node);
-    }
-    editor.finish();
-  }
-
- private:
-  bool is_kept(const Graph& graph, const Node& node) const {
-    return !expands_bytes_ && node.op.as<ops::Dequantize>() != nullptr &&
-           size_of(graph.type(node.inputs[0]).dtype) == 1;
-  }
-
-  std::optional<std::vector<Bytes>> evaluate(const Graph& graph, const Node& node) {
-    if (node.op.role() == Role::view) return std::vector{graph.values[node.inputs[0]].constant};
-    const std::vector<Operand> inputs = graph.operands(node);
-    std::vector<TensorType> outputs;
-    outputs.reserve(node.outputs.size());
-    for (const ValueId id : node.outputs) outputs.push_back(graph.type(id));
-    try {
-      if (!afford(node.op, {inputs}, outputs)) return std::nullopt;
-      return evaluate_node(node, inputs, outputs);
-    } catch (const Error&) {
-      return std::nullopt;  // A run reports it, if it ever reaches the node.
-    }
-  }
-
-  /// Takes the node's work from what is left, unless that is past a limit.
-  bool afford(const Operator& op, Operands inputs, std::span<const TensorType> outputs) {
-    double read = 0;
-    for (const Operand& input : inputs) {
-      if (input.is_known()) read += static_cast<double>(byte_size(*input.type));
-    }
-    double written = 0;
-    for (const TensorType& type : outputs) written += static_cast<double>(byte_size(type));
-    const double work = read + written + static_cast<double>(op.work(inputs, outputs.front()));
-    if (written > kMaxGrowth * read + kFreeBytes || work > work_left_) return false;
-    work_left_ -= work;
-    return true;
-  }
-
-  bool expands_bytes_;
-  std::optional<std::uint64_t> set_limit_ = current_limits().folding_work;
-  double work_left_ = static_cast<double>(set_limit_.value_or(kFreeWork));
-};
+bool dequantizes_bytes(const Graph& graph, const Node& node) {
+  return node.op.as<ops::Dequantize>() != nullptr && size_of(graph.type(node.inputs[0]).dtype) == 1;
+}
 
 }  // namespace
 
-void fold_constants(Graph& graph) {
-  Folder folder(true);
-  rewrite_with_bodies(graph, [&](Graph& part) { folder.fold(part); });
+ConstantFolder::ConstantFolder()
+    : set_limit_(current_limits().folding_work),
+      work_left_(static_cast<double>(set_limit_.value_or(kFreeWork))) {}
+
+void ConstantFolder::fold(Graph& graph, Weights weights) {
+  if (!set_limit_) {
+    for (const Value& value : graph.values) {
+      work_left_ += kWorkPerConstantByte * static_cast<double>(value.constant.size());
+    }
+  }
+  GraphEditor editor(graph);
+  for (Node& node : graph.nodes) {
+    refine_types(graph, editor, node);
+    if (!has_known_result(graph, node)) continue;
+    if (weights == Weights::kept && dequantizes_bytes(graph, node)) continue;
+    std::optional<std::vector<Bytes>> results = evaluate(graph, node);
+    if (!results) continue;
+    for (std::size_t i = 0; i < results->size(); ++i) {
+      graph.values[node.outputs[i]].constant = std::move((*results)[i]);
+    }
+    editor.erase(node);
+  }
+  editor.finish();
 }
 
-void fold_constants_but_weights(Graph& graph) {
-  Folder folder(false);
-  rewrite_with_bodies(graph, [&](Graph& part) { folder.fold(part); });
+std::optional<std::vector<Bytes>> ConstantFolder::evaluate(const Graph& graph, const Node& node) {
+  if (node.op.role() == Role::view) return std::vector{graph.values[node.inputs[0]].constant};
+  const std::vector<Operand> inputs = graph.operands(node);
+  std::vector<TensorType> outputs;
+  outputs.reserve(node.outputs.size());
+  for (const ValueId id : node.outputs) outputs.push_back(graph.type(id));
+  try {
+    if (!afford(node.op, {inputs}, outputs)) return std::nullopt;
+    return evaluate_node(node, inputs, outputs);
+  } catch (const Error&) {
+    return std::nullopt;  // A run reports it, if it ever reaches the node.
+  }
 }
+
+bool ConstantFolder::afford(const Operator& op, Operands inputs,
+                            std::span<const TensorType> outputs) {
+  double read = 0;
+  for (const Operand& input : inputs) {
+    if (input.is_known()) read += static_cast<double>(byte_size(*input.type));
+  }
+  double written = 0;
+  for (const TensorType& type : outputs) written += static_cast<double>(byte_size(type));
+  const double work = read + written + static_cast<double>(op.work(inputs, outputs.front()));
+  if (written > kMaxGrowth * read + kFreeBytes || work > work_left_) return false;
+  work_left_ -= work;
+  return true;
+}
+
+void fold_constants(Graph& graph) { ConstantFolder().fold(graph); }
 
 }  // namespace pinnace::passes

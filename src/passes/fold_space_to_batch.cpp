@@ -88,13 +88,11 @@ void fold_into_dilation(Graph& graph, GraphEditor& editor, Node& join) {
 }  // namespace
 
 void fold_space_to_batch(Graph& graph) {
-  rewrite_with_bodies(graph, [](Graph& part) {
-    GraphEditor editor(part);
-    for (Node& node : part.nodes) {
-      if (node.op.as<ops::BatchToSpace>() != nullptr) fold_into_dilation(part, editor, node);
-    }
-    editor.finish();
-  });
+  GraphEditor editor(graph);
+  for (Node& node : graph.nodes) {
+    if (node.op.as<ops::BatchToSpace>() != nullptr) fold_into_dilation(graph, editor, node);
+  }
+  editor.finish();
 }
 
 }  // namespace pinnace::passes

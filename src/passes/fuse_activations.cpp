@@ -60,7 +60,7 @@ std::vector<std::pair<Curve, Pattern>> activation_spellings(ValueId& input) {
 void fuse_activations(Graph& graph) {
   ValueId x = kNoValue;
   const std::vector<std::pair<Curve, Pattern>> spellings = activation_spellings(x);
-  for_each_site_with_bodies(graph, [&](const Site& site) {
+  for_each_site(graph, [&](const Site& site) {
     if (!pattern::is<ops::Binary>(site.node.op)) return;
     if (!is_fusable(site.value(site.result()).type.dtype)) return;
     for (const auto& [curve, spelling] : spellings) {

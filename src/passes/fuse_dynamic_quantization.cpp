@@ -159,8 +159,6 @@ class DynamicFuser {
 
 }  // namespace
 
-void fuse_dynamic_quantization(Graph& graph) {
-  rewrite_with_bodies(graph, [](Graph& part) { DynamicFuser(part).run(); });
-}
+void fuse_dynamic_quantization(Graph& graph) { DynamicFuser(graph).run(); }
 
 }  // namespace pinnace::passes

@@ -298,8 +298,6 @@ class QuantizationFuser {
 
 }  // namespace
 
-void fuse_quantization(Graph& graph) {
-  rewrite_with_bodies(graph, [](Graph& part) { QuantizationFuser(part).run(); });
-}
+void fuse_quantization(Graph& graph) { QuantizationFuser(graph).run(); }
 
 }  // namespace pinnace::passes

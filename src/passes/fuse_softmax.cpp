@@ -42,7 +42,7 @@ void fuse_softmax(Graph& graph) {
   const Pattern total = along_one_axis(sum, exponential(pattern::same_as(numerator)), sum_axis);
   const Pattern log_share = lag.bind(numerator) - formula::unary(ops::Unary::Kind::log, total);
 
-  for_each_site_with_bodies(graph, [&](const Site& site) {
+  for_each_site(graph, [&](const Site& site) {
     if (!pattern::is<ops::Binary>(site.node.op)) return;
     if (!is_float(site.value(site.result()).type.dtype)) return;
     const bool is_log = log_share.matches(site.editor, site.result());

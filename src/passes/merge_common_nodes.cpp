@@ -73,7 +73,9 @@ void merge_small_constants(const Graph& graph, GraphEditor& editor) {
   }
 }
 
-void merge(Graph& graph) {
+}  // namespace
+
+void merge_common_nodes(Graph& graph) {
   GraphEditor editor(graph);
   merge_small_constants(graph, editor);
   // Keys that lie together, and go at once, keep a large graph from scattering over the heap.
@@ -92,12 +94,6 @@ void merge(Graph& graph) {
     editor.erase(node);
   }
   editor.finish();
-}
-
-}  // namespace
-
-void merge_common_nodes(Graph& graph) {
-  rewrite_with_bodies(graph, [](Graph& part) { merge(part); });
 }
 
 }  // namespace pinnace::passes

@@ -8,9 +8,8 @@
 #include "passes/passes.hpp"
 
 namespace pinnace::passes {
-namespace {
 
-void merge_lists_in(Graph& graph) {
+void merge_equal_lists(Graph& graph) {
   const Dimensions dimensions(graph);
   std::map<std::tuple<DataType, std::size_t, PartialSizes>, ValueId> firsts;
   for_each_site(graph, [&](const Site& site) {
@@ -22,12 +21,6 @@ void merge_lists_in(Graph& graph) {
     if (site.editor.producer(first) == nullptr) first = site.result();  // It has since been erased.
     if (first != site.result()) site.editor.bypass(site.node, first);
   });
-}
-
-}  // namespace
-
-void merge_equal_lists(Graph& graph) {
-  rewrite_with_bodies(graph, [](Graph& part) { merge_lists_in(part); });
 }
 
 }  // namespace pinnace::passes

@@ -8,16 +8,10 @@
 
 namespace pinnace::passes {
 
-// Before placement. These only simplify, and reach into bodies.
+// Before placement. These only simplify, and leave bodies to `simplify`.
 
-/// Replaces nodes whose inputs are all constant, and queries of known shapes, with constants, and
-/// infers the shapes that follow from them. A node is left for run time if it fails, if its result
-/// is over 4 times the size of its inputs plus 64 KiB, or if it would take the pass past
-/// Limits::folding_work. Fails if the shapes show that the graph can never run.
+/// See ConstantFolder.
 void fold_constants(Graph& graph);
-
-/// As above, but it leaves a Dequantize of bytes, which an integer kernel may yet read as they are.
-void fold_constants_but_weights(Graph& graph);
 
 /// Makes a quantized operator of a float one between Dequantize and Quantize on bytes, whose result
 /// may then differ by a step. What only moves data moves the bytes.
@@ -73,7 +67,7 @@ void merge_equal_lists(Graph& graph);
 /// 0, where a Reshape with `zero_copies` would mostly fail on it.
 void unflatten_batches(Graph& graph);
 
-/// All of the above.
+/// All of the above, on each body and then on the graph.
 void simplify(Graph& graph);
 
 // For a backend to apply to its own partition.

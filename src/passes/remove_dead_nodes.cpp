@@ -29,21 +29,17 @@ class Effects {
   std::unordered_map<Body, bool> known_;
 };
 
-void remove_dead(Graph& graph, Effects& effects) {
+}  // namespace
+
+void remove_dead_nodes(Graph& graph) {
   GraphEditor editor(graph);
+  Effects effects;
   const auto is_used = [&](ValueId id) { return editor.use_count(id) > 0; };
   for (std::size_t index = graph.nodes.size(); index-- > 0;) {
     Node& node = graph.nodes[index];
     if (std::ranges::none_of(node.outputs, is_used) && !effects.in(node)) editor.erase(node);
   }
   editor.finish();
-}
-
-}  // namespace
-
-void remove_dead_nodes(Graph& graph) {
-  Effects effects;
-  rewrite_with_bodies(graph, [&](Graph& part) { remove_dead(part, effects); });
 }
 
 }  // namespace pinnace::passes

@@ -130,11 +130,9 @@ class Sinker {
 }  // namespace
 
 void sink_transposes(Graph& graph) {
-  rewrite_with_bodies(graph, [](Graph& part) {
-    for (int round = 0; round < kSinkingRounds; ++round) {
-      if (std::ranges::none_of(part.nodes, is_transpose_node) || !Sinker().sink(part)) return;
-    }
-  });
+  for (int round = 0; round < kSinkingRounds; ++round) {
+    if (std::ranges::none_of(graph.nodes, is_transpose_node) || !Sinker().sink(graph)) return;
+  }
 }
 
 }  // namespace pinnace::passes

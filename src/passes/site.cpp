@@ -75,8 +75,4 @@ void for_each_site(Graph& graph, FunctionRef<void(const Site&)> visit) {
   editor.finish();
 }
 
-void for_each_site_with_bodies(Graph& graph, FunctionRef<void(const Site&)> visit) {
-  rewrite_with_bodies(graph, [&](Graph& part) { for_each_site(part, visit); });
-}
-
 }  // namespace pinnace::passes

@@ -44,7 +44,4 @@ struct Site {
 /// Visits the nodes of one output in order, but not those of bodies, nor those that `visit` adds.
 void for_each_site(Graph& graph, FunctionRef<void(const Site&)> visit);
 
-/// As for_each_site, in the bodies too.
-void for_each_site_with_bodies(Graph& graph, FunctionRef<void(const Site&)> visit);
-
 }  // namespace pinnace::passes

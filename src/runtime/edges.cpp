@@ -35,8 +35,12 @@ std::vector<Edge> edges_between(const Graph& graph, std::span<const CompiledGrou
   };
 
   for (const auto& [group, stage] : groups) {
-    // A partition that has fallen back may be spread over several backends.
-    const std::vector<NodePlacement> placed = stage->placement();
+    // A partition that has fallen back may be spread over several backends. Control flow would list
+    // all its bodies.
+    const std::vector<NodePlacement> placed =
+        stage->backend() == kRuntimeName
+            ? std::vector<NodePlacement>{{.backend = std::string(kRuntimeName)}}
+            : stage->placement();
     for (std::size_t i = 0; i < group.nodes.size(); ++i) {
       const Node& node = graph.nodes[group.nodes[i]];
       const EdgeEnd here{placed[i].backend, stage->memory()};
