@@ -7,6 +7,7 @@ from pathlib import Path
 PUBLIC = "include"
 KERNELS = "src/backends/cpu/kernels"
 C_API = "src/c_api"
+WRITING = "src/writing"
 COMMON = "cli/common"
 ARMNN = "adapters/armnn"
 ARMNN_TOOLS = "adapters/armnn/tools"
@@ -29,6 +30,9 @@ def allowed_includes(root: Path) -> dict[str, set[str]]:
             allowed[layer] = {PUBLIC}
         if KERNELS.startswith(f"{layer}/"):
             allowed[layer].add(KERNELS)
+    allowed[WRITING] = set()
+    for writer in ("src/base", COMMON, ARMNN):
+        allowed[writer].add(WRITING)
     return allowed
 
 
@@ -36,7 +40,7 @@ def project_includes(root: Path, source: Path) -> Iterator[tuple[int, Path]]:
     """The line and the file of each #include that names a file of the project."""
     # That adapter has folders of the same names as the core's, and the compiler finds its own.
     own = [root / ARMNN] if source.is_relative_to(root / ARMNN) else []
-    folders = (source.parent, *own, root / "src", root / PUBLIC, root / COMMON)
+    folders = (source.parent, *own, root / "src", root / PUBLIC, root / COMMON, root / WRITING)
     for number, line in enumerate(source.read_text().splitlines(), 1):
         if match := INCLUDE.match(line):
             places = (folder / match[1] for folder in folders)

@@ -6,7 +6,7 @@ set_target_properties(pinnace_armnn PROPERTIES
   OUTPUT_NAME pinnace-armnn VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
   CXX_VISIBILITY_PRESET default LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map
   INSTALL_RPATH $ORIGIN)
-target_include_directories(pinnace_armnn PUBLIC include PRIVATE .)
+target_include_directories(pinnace_armnn PUBLIC include PRIVATE . ${PROJECT_SOURCE_DIR}/src/writing)
 target_link_libraries(pinnace_armnn PRIVATE pinnace pinnace_armnn_schema Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(pinnace_armnn PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 # It only describes networks and passes pointers on, and is dear to optimize.

@@ -20,6 +20,7 @@ add_library(pinnace_cli_common STATIC
   text.cpp
 )
 # Each program chooses the static library or the shared one, and names it after this.
-target_include_directories(pinnace_cli_common PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(pinnace_cli_common PUBLIC . ${PROJECT_SOURCE_DIR}/include
+  PRIVATE ${PROJECT_SOURCE_DIR}/src/writing)
 target_link_libraries(pinnace_cli_common PUBLIC pinnace_fmt PRIVATE pinnace_stb Threads::Threads)
 target_compile_options(pinnace_cli_common PRIVATE ${PINNACE_COUNT_LINES} ${PINNACE_GUIDE_FUZZER})

@@ -159,9 +159,11 @@ Evaluation evaluate(const Classifier& classifier, const std::vector<Sample>& sam
   {
     const ProgressBar progress(samples.size());
     std::vector<std::future<AccuracyTally>> parts(std::min(threads, samples.size()));
-    for (auto& part : parts) part = std::async(std::launch::async, &Scoring::work, &scoring);
+    // If a thread cannot start, the others take its samples, or failing them this one does.
+    constexpr auto kPolicy = std::launch::async | std::launch::deferred;
+    for (auto& part : parts) part = std::async(kPolicy, &Scoring::work, &scoring);
     for (auto& part : parts) {
-      while (part.wait_for(kRedrawPeriod) != std::future_status::ready) {
+      while (part.wait_for(kRedrawPeriod) == std::future_status::timeout) {
         progress.show(scoring.done());
       }
       tally.merge(part.get());

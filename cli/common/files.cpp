@@ -1,13 +1,13 @@
 #include "files.hpp"
 
-#include <unistd.h>
-
 #include <array>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <list>
 
+#include "draft_file.hpp"
 #include "npy.hpp"
 #include "text.hpp"
 
@@ -17,26 +17,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t kLinesLimitMib = 256;
+constexpr std::size_t kMostOpenDrafts = 128;  // A process may have few descriptors.
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
-/// A folder that is removed with all that it holds.
-class StagingFolder {
- public:
-  explicit StagingFolder(const fs::path& parent) : path_((parent / ".pinnace-XXXXXX").string()) {
-    if (mkdtemp(path_.data()) == nullptr) fail("{}", std::strerror(errno));
-  }
-  StagingFolder(const StagingFolder&) = delete;
-  StagingFolder& operator=(const StagingFolder&) = delete;
-  ~StagingFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-
-  fs::path path() const { return path_; }
-
- private:
-  std::string path_;
-};
 
 std::string output_name(std::size_t index) { return fmt::format("output_{}.npy", index); }
 
@@ -52,14 +34,18 @@ void replace_outputs(const fs::path& directory, const std::vector<Tensor>& outpu
   fs::create_directories(directory, error);
   if (error) fail("{}", error.message());
 
-  const StagingFolder staging(directory);
+  std::list<writing::DraftFile> drafts;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     if (fs::is_directory(directory / output_name(i))) fail("{} is a folder", output_name(i));
-    write_in_place(staging.path() / output_name(i), npy_bytes(outputs[i]));
+    const std::string bytes = npy_bytes(outputs[i]);
+    with_context(output_name(i), [&] {
+      drafts.emplace_back(directory / output_name(i), std::array{std::string_view(bytes)});
+      if (i >= kMostOpenDrafts) drafts.back().set_aside();
+    });
   }
-  for (std::size_t i = 0; i < outputs.size(); ++i) {
-    fs::rename(staging.path() / output_name(i), directory / output_name(i));
-  }
+  // Naming a file may take room too, so none replaces an old one until all have names.
+  for (writing::DraftFile& draft : drafts) draft.set_aside();
+  for (writing::DraftFile& draft : drafts) draft.put_in_place();
   for (std::size_t i = outputs.size(); fs::is_regular_file(directory / output_name(i)); ++i) {
     fs::remove(directory / output_name(i));
   }
@@ -108,10 +94,7 @@ std::vector<std::string> read_lines(const std::string& path) {
 void write_file(const std::string& path, std::string_view bytes) {
   with_context("cannot write to " + path, [&] {
     if (fs::exists(path) && !fs::is_regular_file(path)) return write_in_place(path, bytes);
-    const fs::path target = fs::weakly_canonical(fs::absolute(path));  // A link stays a link.
-    const StagingFolder staging(target.parent_path());
-    write_in_place(staging.path() / target.filename(), bytes);
-    fs::rename(staging.path() / target.filename(), target);
+    writing::write_whole(path, bytes);
   });
 }
 

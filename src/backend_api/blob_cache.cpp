@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "base/errors.hpp"
-#include "base/mapped_file.hpp"
+#include "base/regular_file.hpp"
 #include "base/replace_file.hpp"
 
 namespace pinnace {
@@ -48,7 +48,8 @@ std::optional<Bytes> BlobCache::find(const Digest& key) const {
   const fs::path path = path_of(key);
   if (std::error_code ignored; !fs::exists(path, ignored)) return std::nullopt;
   try {
-    const Bytes file = map_file(path);
+    // Not mapped: whoever copies a cache over this one cuts its files short, and then fills them.
+    const Bytes file = RegularFile(path).read();
     const auto header = file.span().first(std::min(file.size(), sizeof(BlobHeader)));
     const auto contents = file.span().subspan(header.size());
     require(std::ranges::equal(header, header_for(key, contents)), "it is damaged");

@@ -17,6 +17,10 @@ using std::memory_order_release;
 /// How long a released worker stays awake, so that runs in a row need no system call.
 constexpr std::chrono::microseconds kLinger{500};
 
+/// How long after a worker has failed to start it is tried again. Each run would be too often, and
+/// never would leave a process slow for good after a moment's shortage.
+constexpr std::chrono::milliseconds kRetryPeriod{100};
+
 /// Passes the time in a spin: at first on the core, and then by offering the core to others.
 class Backoff {
  public:
@@ -39,7 +43,7 @@ class Backoff {
 struct Pool {
   std::array<Worker, kMaxThreads - 1> workers{};
   std::atomic<std::size_t> running;
-  std::atomic<std::size_t> most_wanted;  ///< So that a start that failed is not tried every run.
+  std::atomic<std::chrono::steady_clock::time_point> next_try;
   std::atomic<bool> resizing;
   std::atomic<bool> stopping;
 };
@@ -78,13 +82,14 @@ void* worker_main(void* argument) {
 }
 
 void grow(std::size_t wanted) {
-  if (pool.resizing.exchange(true, memory_order_acquire)) return;
+  const auto now = std::chrono::steady_clock::now();
+  if (now < pool.next_try.load() || pool.resizing.exchange(true, memory_order_acquire)) return;
   for (std::size_t index = pool.running.load(); index < wanted; ++index) {
     Worker& worker = pool.workers[index];
     if (pthread_create(&worker.thread, nullptr, worker_main, &worker) != 0) break;
     pool.running.store(index + 1, memory_order_release);
   }
-  pool.most_wanted.store(std::max(wanted, pool.most_wanted.load()));
+  if (pool.running.load() < wanted) pool.next_try.store(now + kRetryPeriod);
   pool.resizing.store(false, memory_order_release);
 }
 
@@ -95,7 +100,7 @@ void forget_workers() {
     worker.release();
   }
   pool.running = 0;
-  pool.most_wanted = 0;
+  pool.next_try.store({});
   pool.resizing = false;
 }
 
@@ -190,7 +195,7 @@ void Worker::wake() {
 
 std::span<Worker> pool_workers(std::size_t wanted) {
   wanted = std::min(wanted, pool.workers.size());
-  if (wanted > pool.most_wanted.load(memory_order_relaxed)) grow(wanted);
+  if (wanted > pool.running.load(memory_order_relaxed)) grow(wanted);
   return {pool.workers.data(), pool.running.load(memory_order_acquire)};
 }
 

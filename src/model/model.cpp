@@ -54,7 +54,7 @@ Model::Model(std::shared_ptr<const Impl> impl) noexcept : impl_(std::move(impl))
 
 Model Model::load(const std::filesystem::path& path, const Limits& limits) {
   if (path.empty()) fail(ErrorCode::unreadable_file, "the model's path is empty");
-  const auto describe = [&] { return path.string(); };
+  const auto describe = [&] { return path.c_str(); };
   const auto read = [&] {
     const tracing::Span span(
         [&] { return tracing::Label("load", "load").with("model", path.native()); });
@@ -77,7 +77,7 @@ Model Model::from_bytes(std::span<const std::byte> bytes, const Limits& limits) 
 void Model::save(const std::filesystem::path& path) const {
   if (path.empty()) fail(ErrorCode::unwritable_file, "the path to write to is empty");
   const AllowanceScope limited(impl_->allowance);
-  const auto describe = [&] { return path.string(); };
+  const auto describe = [&] { return path.c_str(); };
   const auto write = [&] { write_model_file(impl_->as_module(), path); };
   with_context(describe, [&] { at_api_boundary(write); });
 }

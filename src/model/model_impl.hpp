@@ -42,7 +42,7 @@ template <class Work>
 decltype(auto) on_behalf_of(const Model& model, const Work& work) {
   const FloatModeScope scope(standard_float_mode());
   const AllowanceScope limited(Model::Impl::of(model).allowance);
-  const std::string& source = Model::Impl::of(model).source;
+  const std::string_view source = Model::Impl::of(model).source;
   if (source.empty()) return at_api_boundary(work);
   return with_context([&] { return source; }, [&] { return at_api_boundary(work); });
 }

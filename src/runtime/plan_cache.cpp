@@ -11,12 +11,13 @@ std::shared_ptr<const GraphPlan> PlanCache::find(const PlanKey& key) {
 }
 
 void PlanCache::add(const PlanKey& key, std::shared_ptr<const GraphPlan> plan) {
+  std::list<Entry> evicted;  // To release a plugin's plan waits for the plugin, and no run should.
   const std::lock_guard lock(mutex_);
   if (promote(key)) return;
   entries_.push_front({{key.shapes.begin(), key.shapes.end()},
                        {key.elements.begin(), key.elements.end()},
                        std::move(plan)});
-  if (entries_.size() > kCapacity) entries_.pop_back();
+  if (entries_.size() > kCapacity) evicted.splice(evicted.end(), entries_, --entries_.end());
 }
 
 bool PlanCache::promote(const PlanKey& key) {

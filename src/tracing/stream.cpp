@@ -16,11 +16,15 @@ namespace {
 
 constexpr std::chrono::milliseconds kWritingPeriod{50};
 
-/// Returns 0, or the number of the error.
+/// Returns 0, or the number of the error. A file then ends as it did before, with a whole event.
 int write_all(int descriptor, std::string_view text) {
+  const off_t old_end = ::lseek(descriptor, 0, SEEK_CUR);
   while (!text.empty()) {
     const ssize_t written = ::write(descriptor, text.data(), text.size());
-    if (written < 0 && errno != EINTR) return errno;
+    if (const int error_number = errno; written < 0 && error_number != EINTR) {
+      [[maybe_unused]] const int fails_for_a_pipe = ::ftruncate(descriptor, old_end);
+      return error_number;
+    }
     if (written > 0) text.remove_prefix(written);
   }
   return 0;
@@ -63,7 +67,8 @@ void Stream::write_pending(bool is_last) noexcept {
 
 void Stream::check() const {
   if (error_number_ == 0) return;
-  fail(ErrorCode::unwritable_file, "{}: cannot write the trace: {}", path_.native(),
+  fail(error_number_ == ENOMEM ? ErrorCode::out_of_memory : ErrorCode::unwritable_file,
+       "{}: cannot write the trace: {}", path_.native(),
        std::generic_category().message(error_number_));
 }
 

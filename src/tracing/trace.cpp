@@ -106,9 +106,9 @@ std::string Trace::json() const {
 
 void Trace::save(const std::filesystem::path& path) const {
   if (path.empty()) fail(ErrorCode::unwritable_file, "the path to write to is empty");
-  const auto text = std::make_shared<const std::string>(json());
-  const Bytes bytes({text, reinterpret_cast<const std::byte*>(text->data())}, text->size());
-  const auto describe = [&] { return path.string(); };
+  const std::string text = json();
+  const Bytes bytes = Bytes().share(std::as_bytes(std::span(text)));
+  const auto describe = [&] { return path.c_str(); };
   at_api_boundary([&] { with_context(describe, [&] { replace_file(path, {&bytes, 1}); }); });
 }
 

@@ -84,7 +84,7 @@ def test_trouble_with_the_file_costs_only_a_notice(on_gpu, tmp_path):
         file.write_bytes(damaged)
         assert "it is damaged" in on_gpu(path).notices
     assert not list(tmp_path.rglob("escaped.blob"))
-    for place, cause in ("absent/cache.bin", "No such file"), ("tmp", "no ordinary file"):
+    for place, cause in ("absent/cache.bin", "No such file"), ("tmp", "Is a directory"):
         assert cause in on_gpu(f"CachedNetworkFilePath={place}", "SaveCachedNetwork=true").notices
 
 

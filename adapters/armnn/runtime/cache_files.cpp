@@ -1,13 +1,12 @@
 #include "runtime/cache_files.hpp"
 
-#include <unistd.h>
-
-#include <atomic>
 #include <cerrno>
 #include <cstdlib>
 #include <fstream>
 #include <string_view>
 #include <system_error>
+
+#include "draft_file.hpp"
 
 namespace armnn::adapter {
 namespace {
@@ -57,27 +56,13 @@ Blobs read_archive(const fs::path& path, const Notices& notices) {
   return blobs;
 }
 
-void write_archive(const fs::path& path, const Blobs& blobs) {
-  const auto refuse = [&](const std::string& cause) {
-    fail<RuntimeException>("cannot write ", path, ": ", cause);
-  };
-  std::error_code error;
-  const fs::path target = fs::weakly_canonical(path, error);
-  if (error) refuse(error.message());
-  if (fs::exists(target, error) && !fs::is_regular_file(target, error))
-    refuse("it is no ordinary file");
-
-  static std::atomic<unsigned> drafts = 0;
-  const fs::path draft = text(target.native(), '.', ::getpid(), '.', ++drafts);
-  std::ofstream file(draft, std::ios::binary);
-  file << kArchiveMagic;
+void write_archive(const fs::path& path, const Blobs& blobs) try {
+  std::string archive(kArchiveMagic);
   for (const auto& [name, bytes] : blobs)
-    file << name << ' ' << std::to_string(bytes.size()) << '\n' << bytes;
-  if (file) file.close();
-  if (file && ::rename(draft.c_str(), target.c_str()) == 0) return;
-  const std::string cause = last_system_error();
-  fs::remove(draft, error);
-  refuse(cause);
+    archive.append(name + ' ' + std::to_string(bytes.size()) + '\n').append(bytes);
+  pinnace::writing::write_whole(path, archive);
+} catch (const pinnace::writing::Failure& failure) {
+  fail<RuntimeException>("cannot write ", path, ": ", failure.what());
 }
 
 CacheFolder::CacheFolder(const Blobs& blobs) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cctype>
 #include <filesystem>
-#include <fstream>
 #include <iostream>
 #include <span>
 #include <utility>
@@ -12,6 +11,7 @@
 #include "armnnUtils/FloatingPointConverter.hpp"
 #include "basics/conversions.hpp"
 #include "basics/errors.hpp"
+#include "draft_file.hpp"
 #include "runtime/json.hpp"
 
 namespace armnn::adapter {
@@ -82,8 +82,11 @@ void write_debug_file(const std::string& tensor, const std::string& line) {
   const auto folder = std::filesystem::temp_directory_path() / "ArmNNIntermediateLayerOutputs";
   std::filesystem::create_directory(folder);
   const auto path = folder / (name + ".numpy");
-  if (std::ofstream file(path); !(file << line << std::flush))
-    fail<RuntimeException>("cannot write ", path);
+  try {
+    pinnace::writing::write_whole(path, line);
+  } catch (const pinnace::writing::Failure& failure) {
+    fail<RuntimeException>("cannot write ", path, ": ", failure.what());
+  }
 }
 
 std::optional<TensorInfo> info_if_any(const pinnace::TensorType& type) try {

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <future>
 #include <iostream>
+#include <system_error>
 
 #include "armnn/Logging.hpp"
 #include "armnn/Utils.hpp"
@@ -141,7 +142,12 @@ class Execution {
     };
     const auto start = std::chrono::steady_clock::now();
     std::vector<std::future<void>> threads(std::min(flags_.pool_threads, flags_.iterations));
-    for (auto& thread : threads) thread = std::async(std::launch::async, work);
+    try {
+      for (auto& thread : threads) thread = std::async(std::launch::async, work);
+    } catch (const std::system_error& error) {
+      next = inferences.size();  // With fewer threads, the times would mislead.
+      cli::fail("cannot start {}: {}", cli::counted(threads.size(), "thread"), error.what());
+    }
     for (auto& thread : threads) thread.get();
     const Milliseconds overall = std::chrono::steady_clock::now() - start;
 

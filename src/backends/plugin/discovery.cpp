@@ -1,9 +1,12 @@
 #include "backends/plugin/discovery.hpp"
 
+#include <dirent.h>
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdlib>
+#include <memory>
 #include <sstream>
 #include <utility>
 
@@ -23,21 +26,34 @@ bool is_plugin_name(const std::string& name) {
   return ::fnmatch(kPattern, name.c_str(), FNM_EXTMATCH) == 0;
 }
 
+[[noreturn]] void fail_to_list(int error_number) {
+  fail(error_number == ENOMEM ? ErrorCode::out_of_memory : ErrorCode::unreadable_file,
+       "cannot read the folder: {}", std::generic_category().message(error_number));
+}
+
+/// Not by fs::directory_iterator, which in libstdc++ ends the process if an allocation fails.
+std::vector<fs::path> files_in(const fs::path& folder) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(::opendir(folder.c_str()), ::closedir);
+  if (!listing) fail_to_list(errno);
+  std::error_code failure;
+  const fs::path absolute = fs::absolute(folder, failure);
+  if (failure) fail_to_list(failure.value());
+  std::vector<fs::path> files;
+  for (errno = 0; const dirent* entry = ::readdir(listing.get()); errno = 0) {
+    fs::path file = absolute / entry->d_name;
+    if (!fs::is_directory(file, failure)) files.push_back(std::move(file));
+  }
+  if (errno != 0) fail_to_list(errno);
+  return files;
+}
+
 class Search {
  public:
   explicit Search(FunctionRef<void(KnownBackend)> add) : add_(add) {}
 
   /// Fails if the folder cannot be read.
   void search(const fs::path& folder) {
-    std::vector<fs::path> files;
-    try {
-      for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-        std::error_code ignored;
-        if (!entry.is_directory(ignored)) files.push_back(fs::absolute(entry.path()));
-      }
-    } catch (const fs::filesystem_error& error) {
-      fail(ErrorCode::unreadable_file, "cannot read the folder: {}", error.code().message());
-    }
+    std::vector<fs::path> files = files_in(folder);
     std::ranges::sort(files);
     for (const fs::path& file : files) skipping_on_failure(file, [&] { load(file); });
   }
@@ -46,6 +62,7 @@ class Search {
     try {
       work();
     } catch (const Error& error) {
+      if (error.code() == ErrorCode::out_of_memory) throw;  // That is no fault of the file's.
       skipped_.push_back({path, error.what()});
     }
   }
@@ -84,6 +101,7 @@ std::vector<SkippedFile> discover(std::span<const fs::path> folders,
   }
   const char* variable = ::secure_getenv(kPathVariable);
   std::istringstream list(variable == nullptr ? "" : variable);
+  list.exceptions(std::ios::badbit);  // Or a failed allocation would pass for the list's end.
   for (std::string folder; std::getline(list, folder, ':');) {
     if (folder.empty()) continue;
     search.skipping_on_failure(folder, [&] {
