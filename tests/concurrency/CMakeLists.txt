@@ -1,0 +1,2 @@
+pinnace_add_test(concurrency concurrency_test.cpp)
+target_link_libraries(concurrency_test PRIVATE pinnace_test_samples)
