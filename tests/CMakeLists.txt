@@ -26,7 +26,7 @@ function(pinnace_add_test name)
 endfunction()
 
 foreach(folder support base graph ops formats model passes memory backends runtime c_api kit testkit
-    samples concurrency)
+    samples concurrency compatibility)
   add_subdirectory(${folder})
 endforeach()
 

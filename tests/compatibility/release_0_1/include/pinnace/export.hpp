@@ -1,0 +1,3 @@
+#pragma once
+#define PINNACE_API __attribute__((visibility("default")))
+#define PINNACE_HIDDEN __attribute__((visibility("hidden")))
