@@ -3,15 +3,15 @@
 namespace pinnace::pattern {
 
 Pattern Pattern::bind(ValueId& target) const {
-  return Pattern([test = test_, &target](const GraphEditor& editor, ValueId id) {
+  return Pattern([inner = *this, &target](const GraphEditor& editor, ValueId id) {
     target = id;
-    return test(editor, id);
+    return inner.matches(editor, id);
   });
 }
 
 Pattern Pattern::used_once() const {
-  return Pattern([test = test_](const GraphEditor& editor, ValueId id) {
-    return id != kNoValue && editor.use_count(id) == 1 && test(editor, id);
+  return Pattern([inner = *this](const GraphEditor& editor, ValueId id) {
+    return id != kNoValue && editor.use_count(id) == 1 && inner.matches(editor, id);
   });
 }
 

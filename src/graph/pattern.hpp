@@ -7,6 +7,7 @@
 //     if (padded.matches(editor, id)) ...
 
 #include <functional>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -18,9 +19,9 @@ class Pattern {
  public:
   using Test = std::function<bool(const GraphEditor&, ValueId)>;
 
-  explicit Pattern(Test test) : test_(std::move(test)) {}
+  explicit Pattern(Test test) : test_(std::make_shared<const Test>(std::move(test))) {}
 
-  bool matches(const GraphEditor& editor, ValueId id) const { return test_(editor, id); }
+  bool matches(const GraphEditor& editor, ValueId id) const { return (*test_)(editor, id); }
 
   /// This pattern, which also stores the value in `target`. Read that only after a whole match.
   Pattern bind(ValueId& target) const;
@@ -29,7 +30,7 @@ class Pattern {
   Pattern used_once() const;
 
  private:
-  Test test_;
+  std::shared_ptr<const Test> test_;  ///< Formulas repeat their parts, and would copy them deeply.
 };
 
 /// Any value, or an omitted input.
