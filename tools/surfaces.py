@@ -110,7 +110,7 @@ def class_members(name: str, cls: type) -> Iterator[str]:
     for base in (base for base in cls.__mro__ if base.__module__.startswith("pinnace")):
         for member, value in vars(base).items():
             if member == "__init__" and inspect.isfunction(value):
-                yield from parameters(name, cls.__init__)  # type: ignore[misc]
+                yield from parameters(name, cls.__init__)
             elif member in PROTOCOLS or not member.startswith("_"):
                 yield from describe(f"{name}.{member}", getattr(cls, member))
 
