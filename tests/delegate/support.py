@@ -5,16 +5,16 @@ from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter, OpResolverType, load_delegate
 from litert.compare import assert_close, run_litert
 from litert.net import Net, options
-from support.command import ROOT, SHARED
+from support.command import BUILD, SHARED
 
 from .host import invoke
 
-LIBRARY = ROOT / "build/release/lib/libpinnace_delegate.so"
+LIBRARY = BUILD / "lib/libpinnace_delegate.so"
 MODELS = sorted(SHARED.glob("models/vision/*.tflite")) + sorted(
     SHARED.glob("models/mixed/*.tflite")
 )
 PLAIN = OpResolverType.BUILTIN_REF
-SAMPLE = {"backends": "sample", "plugin-dir": ROOT / "build/release/examples/backend/plugins"}
+SAMPLE = {"backends": "sample", "plugin-dir": BUILD / "examples/backend/plugins"}
 STRICT = {"disable-tflite-runtime-fallback": True}
 
 # What a converter writes for these, when they use their latest options.

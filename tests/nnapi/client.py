@@ -12,9 +12,9 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
-from support.command import ROOT
+from support.command import BUILD
 
-LIBRARY = ROOT / "build/release/lib/libpinnace_nnapi.so"
+LIBRARY = BUILD / "lib/libpinnace_nnapi.so"
 
 Result = IntEnum(
     "Result",

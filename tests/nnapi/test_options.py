@@ -5,14 +5,14 @@ from ctypes import byref, c_char_p
 
 import numpy as np
 import pytest
-from support.command import ROOT
+from support.command import BUILD
 
 from .cases.recurrent import lstm
 from .client import Execution, Library, Model, Operand, Result, addition, result_of
 from .registry import Draw
 
-SAMPLE = f'--plugin-dir "{ROOT}/build/release/examples/backend/plugins"'
-MOCK = f'--plugin-dir "{ROOT}/build/release/mock-plugin"'
+SAMPLE = f'--plugin-dir "{BUILD}/examples/backend/plugins"'
+MOCK = f'--plugin-dir "{BUILD}/mock-plugin"'
 X = np.arange(-3, 3, dtype=np.float32).reshape(2, 3)
 ONE = np.float32([[1.5]])  # The sample does not broadcast, and a fusion wants single numbers.
 SWISHED = 1.5 * 4.5 / 6

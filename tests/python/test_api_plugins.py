@@ -5,10 +5,10 @@ import pickle
 import numpy as np
 import pinnace
 import pytest
-from support.command import ROOT
+from support.command import BUILD
 
-SAMPLE = ROOT / "build/release/examples/backend/plugins"
-FAULTY = ROOT / "build/release/faulty-plugins"
+SAMPLE = BUILD / "examples/backend/plugins"
+FAULTY = BUILD / "faulty-plugins"
 
 
 def doubled_negation():

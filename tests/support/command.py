@@ -11,7 +11,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PINNACE = Path(os.environ.get("PINNACE", ROOT / "build/release/bin/pinnace")).absolute()
-PLUGINS = PINNACE.parents[1] / "examples/backend/plugins"
+BUILD = PINNACE.parents[1]
+PLUGINS = BUILD / "examples/backend/plugins"
 SHAPES = ROOT / "examples/shapes"
 SHARED = ROOT.parent / "shared"
 VISION = SHARED / "models/vision"
