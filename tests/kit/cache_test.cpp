@@ -1,5 +1,6 @@
 #include <fstream>
 
+#include "backend_api/blob_cache.hpp"
 #include "base/digest.hpp"
 #include "kit/support.hpp"
 
@@ -101,6 +102,23 @@ TEST_F(Blobs, ThatAreDamagedOrRefusedAreCompiledAgain) {
   EXPECT_THAT(program.notices(), ElementsAre(HasSubstr("failed to load a cached blob")));
   EXPECT_EQ(report(program)[0], "a on mock");
   expect_diamond(program);
+}
+
+TEST_F(Blobs, WithAListOfNoNodesAreCompiledAgain) {
+  const MockBackend mock({.handed_back_nodes = {"a", "b", "c"}, .saves_blobs = true});
+  compile(diamond(), cached(mock));
+  const std::string name = fs::directory_iterator(folder.path() / "cache")->path().stem();
+  Digest key{};
+  for (std::size_t i = 0; i < key.size(); ++i) {
+    key[i] = static_cast<std::byte>(std::stoi(name.substr(2 * i, 2), nullptr, 16));
+  }
+  for (const std::string& list : {std::string("\1"), std::string(3, '\0')}) {
+    BlobCache(folder.path() / "cache", true, nullptr).store(key, std::as_bytes(std::span(list)));
+    const Program program = compile(diamond(), cached(mock));
+    EXPECT_THAT(program.notices(), ElementsAre(HasSubstr("list of nodes was not used")));
+    expect_diamond(program);
+    EXPECT_THAT(compile(diamond(), cached(mock)).notices(), ElementsAre());
+  }
 }
 
 TEST_F(Blobs, ThatCannotBeStoredCostOnlyTime) {

@@ -70,6 +70,15 @@ def test_a_bad_cache_costs_only_time(trial):
     assert "cannot cache in" in trial.check()
 
 
+def test_a_tuning_that_makes_no_sense_is_made_again(trial):
+    """Each has a right checksum, but no such variant, no such effort, or too few bytes."""
+    trial.check(*option("tuning", "quick"))
+    for record in (b"\1\0\0\0\x63\0\0\0", b"\3\0\0\0\0\0\0\0", b"\1"):
+        trial.rewrite_cache(lambda old, record=record: record if len(old) == 8 else old)
+        assert "a cached tuning was not used" in trial.check(*option("tuning", "quick"))
+    assert trial.check() == ""
+
+
 def test_two_processes_fill_one_cache(trial):
     def start(_):
         return json_of("inspect", *trial.model, env=environment())["notices"]

@@ -12,6 +12,7 @@ target_sources(pinnace_objects PRIVATE
   session.cpp
   sources.cpp
   tuner.cpp
+  tuning_record.cpp
   lowering/attention.cpp
   lowering/elementwise.cpp
   lowering/epilogue.cpp

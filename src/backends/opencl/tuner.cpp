@@ -4,18 +4,12 @@
 #include <map>
 #include <utility>
 
-#include "backend_api/blob_cache.hpp"
+#include "backends/opencl/tuning_record.hpp"
 #include "base/errors.hpp"
 #include "base/sizes.hpp"
 
 namespace pinnace::opencl {
 namespace {
-
-/// As the cache holds it.
-struct Tuning {
-  Effort effort;
-  std::uint32_t variant;
-};
 
 Digest key_of(const Session& session, const Launch& launch) {
   Hasher hasher = session.kernels.begin_key("opencl tuning 1");
@@ -28,13 +22,6 @@ Digest key_of(const Session& session, const Launch& launch) {
     hasher.add(std::as_bytes(std::span(variant.group)));
   }
   return hasher.digest();
-}
-
-std::optional<Tuning> find_tuning(const BlobCache& cache, const Digest& key, const Launch& launch) {
-  const std::optional<Bytes> stored = cache.find(key);
-  if (!stored || stored->size() != sizeof(Tuning)) return std::nullopt;
-  const Tuning tuning = *reinterpret_cast<const Tuning*>(stored->data());
-  return tuning.variant < launch.variants.size() ? std::optional(tuning) : std::nullopt;
 }
 
 /// Tensors of zeros, in place of those that a run would give a launch.
@@ -84,15 +71,14 @@ std::uint32_t find_fastest(const Session& session, const Launch& launch) {
 }
 
 std::uint32_t best_variant(const Session& session, const Launch& launch) {
-  BlobCache* cache = session.options.cache.get();
   const Effort effort = session.settings.effort;
-  if (launch.variants.size() == 1 || (cache == nullptr && effort == Effort::none)) return 0;
+  if (launch.variants.size() == 1 || (!session.options.cache && effort == Effort::none)) return 0;
   const Digest key = key_of(session, launch);
-  const auto known = cache == nullptr ? std::nullopt : find_tuning(*cache, key, launch);
+  const auto known = find_tuning(session.options, key, launch.variants.size());
   if (known && known->effort >= effort) return known->variant;
   if (effort == Effort::none) return 0;
   const Tuning found{effort, find_fastest(session, launch)};
-  if (cache != nullptr) cache->store(key, std::as_bytes(std::span(&found, 1)));
+  store_tuning(session.options, key, found);
   return found.variant;
 }
 

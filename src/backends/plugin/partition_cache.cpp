@@ -71,7 +71,9 @@ std::optional<PartitionCache> PartitionCache::of(const Instance& instance, const
 }
 
 PartitionCache::PartitionCache(const Instance& instance, const pn_graph& graph)
-    : cache_(*instance.options().cache), node_count_(graph.node_count) {
+    : cache_(*instance.options().cache),
+      notices_(instance.options().notices.get()),
+      node_count_(graph.node_count) {
   const BackendOptions& options = instance.options();
   KeyWriter key;
   key.add(instance.functions().name, or_empty(instance.functions().version),
@@ -92,7 +94,10 @@ std::optional<Bytes> PartitionCache::find() const {
   for (std::size_t node = 0; node < std::min(node_count_, text.size()); ++node) {
     if (text[node] != 0) nodes.push_back(node);
   }
-  if (nodes.empty() || text.size() < node_count_) return std::nullopt;
+  if (nodes.empty() || text.size() < node_count_) {
+    if (notices_ != nullptr) notices_->add("a cached list of nodes was not used: it is damaged");
+    return std::nullopt;
+  }
   throw HandedBack(std::move(nodes), std::string(text.substr(node_count_)));
 }
 

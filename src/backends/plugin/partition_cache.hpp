@@ -26,6 +26,7 @@ class PartitionCache {
   PartitionCache(const Instance& instance, const pn_graph& graph);
 
   const BlobCache& cache_;
+  Notices* notices_;  ///< May be null.
   std::size_t node_count_;
   Digest blob_key_;
   Digest hand_back_key_;
