@@ -76,6 +76,7 @@ Orientation png_orientation(std::string_view file) {
   for (std::size_t at = 8; at < file.size();) {
     const std::size_t length = number(slice(file, at, 4));
     if (slice(file, at + 4, 4) == "eXIf") return tiff_orientation(slice(file, at + 8, length));
+    if (length > file.size() - at) break;  // A 32-bit sum could wrap around, to an earlier chunk.
     at += 12 + length;
   }
   return {};

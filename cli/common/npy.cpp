@@ -55,6 +55,7 @@ std::string_view find_value(std::string_view dictionary, std::string_view key) {
 /// Such as "float32" for "'<f4'".
 std::string dtype_name(std::string_view descr) {
   if (!descr.starts_with('\'') || descr.size() < 3) return "records";
+  if (descr.find_first_of("<>|=") != 1) fail("the type in the .npy header has no byte order");
   unsigned short bytes = 0;
   std::from_chars(descr.data() + 3, descr.data() + descr.size(), bytes);
   switch (descr[2]) {
@@ -88,13 +89,19 @@ Shape parse_shape(std::string_view tuple) {
   return shape;
 }
 
+bool parse_order(std::string_view value) {
+  if (value.starts_with("False")) return false;
+  if (!value.starts_with("True")) fail("the order in the .npy header is neither True nor False");
+  return true;
+}
+
 Header take_header(std::string_view& bytes) {
   const std::string dictionary = take_dictionary(bytes);
   const std::string_view descr = find_value(dictionary, "descr");
   return {.dtype = dtype_name(descr),
           .shape = parse_shape(find_value(dictionary, "shape")),
           .big_endian = descr.starts_with("'>"),
-          .fortran_order = find_value(dictionary, "fortran_order").starts_with("True")};
+          .fortran_order = parse_order(find_value(dictionary, "fortran_order"))};
 }
 
 bool fits(const Shape& given, const Shape& expected) {

@@ -70,6 +70,8 @@ def test_a_wrong_array_shows_expected_and_given(tmp_path, array, given):
         (lambda data: data[:6] + b"\4" + data[7:], "version 4"),
         (lambda data: data.replace(b"shape", b"shope"), "no 'shape'"),
         (lambda data: data.replace(b"(3,)", b"(-3)"), "invalid size"),
+        (lambda data: data.replace(b"<f4", b"?f4"), "no byte order"),
+        (lambda data: data.replace(b"False", b"true "), "neither True nor False"),
         (lambda data: data.replace(b"(3,), }" + b" " * 14, b"(999999999999999,), }"), "cut off"),
         (lambda data: data[1:], "not a JPEG, PNG or BMP photo, a .npy array, UTF-8 text, or"),
     ],
