@@ -54,4 +54,9 @@ target_sources(pinnace_objects PRIVATE
   plan.cpp
   step.cpp
 )
+if(PINNACE_SANITIZE)
+  target_sources(pinnace_objects PRIVATE highway_abort.cpp)
+  set_source_files_properties(highway_abort.cpp TARGET_DIRECTORY pinnace_objects
+    PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
 add_subdirectory(kernels)
