@@ -15,6 +15,10 @@ endforeach()
 add_subdirectory(backend)
 target_compile_options(sample_backend PRIVATE -Wno-unused-parameter)
 set_target_properties(sample_backend PROPERTIES UNITY_BUILD OFF) # So that its .clang-tidy applies.
+if(PINNACE_SANITIZE STREQUAL address)
+  # It counts no lines, and the counters' runtime leaks a file name each time that it is unloaded.
+  target_link_options(sample_backend PRIVATE -fno-profile-instr-generate)
+endif()
 
 if(PINNACE_BUILD_ARMNN)
   add_library(Armnn::Armnn ALIAS pinnace_armnn)
