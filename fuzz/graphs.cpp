@@ -39,11 +39,8 @@ CpuSettings choose_settings(Choices choices) {
   CpuSettings settings{*choices.pick(available), !choices.one_in(3)};
   if (!settings.allows_winograd) settings.kernels.winograd_input_f32.run = nullptr;
   settings.threads = choices.pick({1, 1, 1, 1, 1, 1, 2, 3});
-  // So that small tensors are shared among threads, and cut into bands, as large ones are.
-  settings.grain = {
-      .per_task = 1,
-      .per_thread = 1,
-      .cache_bytes = choices.pick<std::size_t>({1 << 20, 1 << 14, 1 << 13, 1 << 12, 1 << 11})};
+  // So that small tensors are shared among threads, as large ones are.
+  settings.grain = {.per_task = 1, .per_thread = 1};
   return settings;
 }
 
@@ -107,9 +104,12 @@ void judge(const TensorType& type, const Tensor& got, const Tensor& expected, do
 }
 
 void try_graph(FuzzedDataProvider data) {
-  const CpuSettings settings = choose_settings(Choices(data));
+  CpuSettings settings = choose_settings(Choices(data));
+  const auto eighths = Choices(data).pick<std::size_t>({1 << 12, 15, 7, 15, 11, 3});
   const bool compares_bits = Choices(data).one_in(4);
   const auto [model, runs] = draw_graph(data);
+  // An image is cut into bands if it is over half the cache, and a few of its rows are not.
+  settings.grain.cache_bytes = std::max<std::size_t>(runs[0][0].bytes().size() * eighths / 8, 1024);
 
   compare::Visit tensors;
   CompileOptions watching = compare::on_reference(/*optimize=*/false);

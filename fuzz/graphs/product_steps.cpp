@@ -147,10 +147,10 @@ Term layer(Sketch& sketch, const Term& x) {
   };
   const Term input = sketch.one_in(6) ? pad(sketch, image) : image;
   const std::int64_t choice = sketch.integer(0, 7);
-  Term y = choice <= 3 ? dense_or_depthwise(input, choice == 3 ? channels : 1)
+  Term y = choice <= 3 ? dense_or_depthwise(input, choice >= 2 ? channels : 1)
                        : sketch.pick({convolution, convolution, convolution, pool, fully_connected,
                                       mat_mul, transposed_convolution})(sketch, input);
-  for (std::int64_t more = sketch.integer(0, 4); more > 0; --more)
+  for (std::int64_t more = sketch.pick({0, 1, 0, 2, 0, 3, 1, 4}); more > 0; --more)
     y = after_product(sketch, y, image);
   return y;
 }

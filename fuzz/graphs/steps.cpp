@@ -44,13 +44,13 @@ Term first_input(Sketch& sketch) {
 Term first_image(Sketch& sketch) {
   using enum DataType;
   const DataType dtype = sketch.pick({float32, int8, float32, uint8});
-  const bool is_deep = sketch.one_in(3);
-  const std::int64_t batch = is_deep ? 1 : sketch.pick({1, 1, 2});
-  const std::int64_t height = is_deep ? sketch.integer(5, 9) : sketch.integer(24, 48);
-  const std::int64_t channels = !is_deep           ? sketch.pick({4, 3, 8})
+  const bool is_deep = sketch.coin();
+  const std::int64_t batch = is_deep ? 1 : sketch.pick({1, 1, 1, 2});
+  const std::int64_t height = is_deep ? sketch.integer(5, 9) : sketch.integer(64, 96) / batch;
+  const std::int64_t channels = !is_deep           ? sketch.pick({8, 3, 4, 8})
                                 : dtype == float32 ? sketch.pick({16, 19, 24})
                                                    : sketch.pick({48, 51});
-  if (is_deep) sketch.allow_more_work();
+  sketch.allow_more_work();
   return sketch.input(dtype, {Extent::of(batch), any_extent(sketch, height, sketch.coin()),
                               Extent::of(sketch.integer(5, 8)), Extent::of(channels)});
 }
@@ -73,9 +73,9 @@ Term any_step(Sketch& sketch, const Term& x) {
 
 Drawing draw_graph(FuzzedDataProvider& data) {
   Sketch sketch(data);
-  const bool is_network = sketch.one_in(6);
+  const bool is_network = sketch.one_in(5);
   Term x = is_network ? first_image(sketch) : first_input(sketch);
-  std::int64_t steps = sketch.integer(1, is_network ? kMostSteps / 2 : kMostSteps);
+  std::int64_t steps = is_network ? sketch.integer(2, 4) : sketch.integer(1, kMostSteps);
   for (; steps > 0 && !sketch.is_spent(); --steps) {
     const auto step = is_network && !sketch.one_in(6) ? layer : any_step;
     try {
