@@ -17,7 +17,9 @@ target_compile_options(sample_backend PRIVATE -Wno-unused-parameter)
 set_target_properties(sample_backend PROPERTIES UNITY_BUILD OFF) # So that its .clang-tidy applies.
 if(PINNACE_SANITIZE STREQUAL address)
   # It counts no lines, and the counters' runtime leaks a file name each time that it is unloaded.
-  target_link_options(sample_backend PRIVATE -fno-profile-instr-generate)
+  get_target_property(options sample_backend LINK_OPTIONS)
+  list(REMOVE_ITEM options -fprofile-instr-generate)
+  set_target_properties(sample_backend PROPERTIES LINK_OPTIONS "${options}")
 endif()
 
 if(PINNACE_BUILD_ARMNN)

@@ -77,7 +77,11 @@ Outcome play(FunctionRef<void(Attempt)> scenario, std::size_t successes, std::si
 
 /// To try every one takes time in the square of their number.
 std::size_t stride_for(std::size_t allocations) {
+#if defined(PINNACE_SANITIZED)
+  constexpr std::size_t kSampleSize = 40;
+#else
   constexpr std::size_t kSampleSize = 150;
+#endif
   return std::getenv("PINNACE_EVERY_FAULT") != nullptr ? 1 : allocations / kSampleSize + 1;
 }
 
