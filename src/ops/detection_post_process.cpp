@@ -4,6 +4,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "base/sizes.hpp"
 #include "ops/box.hpp"
 #include "ops/elements.hpp"
 #include "ops/rules.hpp"
@@ -292,6 +293,17 @@ std::size_t DetectionPostProcess::scratch_bytes(Operands inputs) const {
   const ScratchCounts counts(*this, inputs);
   return counts.detections * sizeof(Detection) + counts.candidates * sizeof(Candidate) +
          counts.best_scores * sizeof(float);
+}
+
+std::int64_t DetectionPostProcess::work(Operands inputs, const TensorType& /*output*/) const {
+  const std::int64_t anchors = inputs[0].shape()[1];
+  const std::int64_t most = std::min(anchors, max_detections);
+  if (suppression == Suppression::across_classes) return anchors * most;
+  // Each class also sorts the detections so far, of which there are at most 2^17.
+  constexpr std::int64_t kSortingDepth = 17;
+  const std::int64_t sorted = std::min(checked_multiply(anchors, classes), 2 * max_detections);
+  return checked_multiply(classes,
+                          anchors * std::min(most, detections_per_class) + kSortingDepth * sorted);
 }
 
 }  // namespace pinnace::ops

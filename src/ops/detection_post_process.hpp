@@ -34,6 +34,7 @@ struct DetectionPostProcess {
   std::vector<TensorType> infer(const Inference& inference) const;
   void evaluate(const Evaluation& evaluation) const;
   std::size_t scratch_bytes(Operands inputs) const;
+  std::int64_t work(Operands inputs, const TensorType& output) const;
 };
 
 constexpr auto names_of(DetectionPostProcess::Suppression /*tag*/) {

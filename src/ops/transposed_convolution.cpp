@@ -85,6 +85,14 @@ std::int64_t TransposedConvolution::multiply_adds(Operands inputs,
   return checked_multiply(pixel_count(x), weights.element_count());
 }
 
+std::int64_t TransposedConvolution::work(Operands inputs, const TensorType& output) const {
+  // Each output tries each tap, though with a long stride or a short input few of them add to it.
+  const Shape& weights = inputs[1].shape();
+  const std::int64_t taps = extent(weights, 1, weights.rank() - 1);
+  return std::max(multiply_adds(inputs, output),
+                  checked_multiply(output.shape.element_count(), taps));
+}
+
 WindowAxes TransposedConvolution::axes(Operands inputs) const {
   return spread(window, inputs[0].shape(), spatial_part(inputs[1].shape()), inputs[3]);
 }

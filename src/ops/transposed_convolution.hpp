@@ -24,6 +24,7 @@ struct TransposedConvolution {
   std::size_t scratch_bytes(Operands inputs) const;
   void evaluate(const Evaluation& evaluation) const;
   std::int64_t multiply_adds(Operands inputs, const TensorType& output) const;
+  std::int64_t work(Operands inputs, const TensorType& output) const;
 
   /// For inputs of known shapes. `input` and `output` are this operator's own, and the roles are
   /// reversed: tap k of input i adds to the output at i * stride + k * dilation - pad_before.

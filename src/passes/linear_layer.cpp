@@ -44,6 +44,7 @@ std::optional<std::vector<double>> per_channel(const Graph& graph, const Node& l
   const TensorType& weights = graph.type(layer.inputs[kWeightsInput]);
   const Operand given = graph.values[operand].operand();
   if (weights.dtype != DataType::float32 || given.dtype() != DataType::float32) return std::nullopt;
+  if (weights.shape.element_count() == 0) return std::nullopt;  // No limit bounds their channels.
 
   const std::int64_t channels = count_layer_channels(graph, layer);
   const std::int64_t count = given.shape().element_count();

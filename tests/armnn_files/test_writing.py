@@ -210,3 +210,34 @@ def test_inputs_and_outputs_stay_through_other_formats(tmp_path):
 def test_an_unknown_format_is_refused():
     with pytest.raises(pinnace.InvalidArgumentError, match="'onnx' is not one of pinnace, armnn"):
         pinnace.Model.load(SHAPES / "shapes.tflite").to_bytes("onnx")
+
+
+def test_a_model_needs_an_output():
+    model = parse("g (float[2] x) => (float[2] y) { y = Relu(x) }")
+    del model.graph.output[:]
+    with pytest.raises(pinnace.UnsupportedError, match=r"cannot hold it: .* no Output layer"):
+        load(model).to_bytes("armnn")
+
+
+@pytest.mark.parametrize(
+    ("inputs", "node"),
+    [
+        # It would take a layer for each group.
+        ("float[1, 8192, 1] x, float[4096, 2, 1] w", "Conv <group = 4096> (x, w)"),
+        # It would take a mask of each query by each key.
+        ("float[1, 1, 65536, 1] x", "Attention <is_causal = 1> (x, x, x)"),
+    ],
+)
+def test_what_a_small_model_grows_to_is_held_to_the_memory_limit(inputs, node):
+    content = parse(f"g ({inputs}) => (float y) {{ y = {node} }}", 23).SerializeToString()
+    model = pinnace.Model.from_bytes(content, pinnace.Limits(memory=1 << 20))
+    with pytest.raises(pinnace.LimitExceededError, match=r"it needs .*, past the memory limit"):
+        model.to_bytes("armnn")
+
+
+def test_indices_that_have_a_scale_are_written_as_they_are_stored():
+    net = Net.seeded(0)
+    operands = [net.feed(np.float32([5, 6, 7])), net.feed(np.int16([2, 0]), (0.5, 0))]
+    net.output(net.apply("GATHER", operands))
+    content = pinnace.Model.from_bytes(net.serialize()).to_bytes("armnn")
+    assert run_pinnace(content, net.feeds)[0].tolist() == [7, 5]

@@ -124,3 +124,11 @@ def test_the_example_supplies_one(command, tmp_path):
     path.write_bytes(negated_atan().serialize())
     printed = subprocess.check_output([*command, path], env=python_environment(), text=True)
     assert [float(line) for line in printed.split()] == [0.7854, 0, -0.7854]
+
+
+def test_it_needs_an_output():
+    net = Net.seeded(0)
+    net.operator("Mine", [x := net.input("float32", [3])], [], b"")
+    net.output(x)
+    with pytest.raises(pinnace.InvalidModelError, match=r"'Mine'\): it has no output"):
+        pinnace.Model.from_bytes(net.serialize())

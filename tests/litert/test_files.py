@@ -5,7 +5,7 @@ import pinnace
 import pytest
 from ai_edge_litert import schema_py_generated as schema
 
-from .compare import assert_matches_litert
+from .compare import assert_gives, assert_matches_litert
 from .net import Net, options
 from .registry import all_cases
 from .strategies import for_many_nets
@@ -132,3 +132,21 @@ def test_a_buffer_may_be_padded_with_zeros_alone(code, stored):
     net.model.buffers[-1].data = np.uint8(stored + [7] * 5)
     with pytest.raises(pinnace.Error, match=f"{len(stored)} bytes"):
         pinnace.Model.from_bytes(net.serialize())
+
+
+def test_arithmetic_on_short_lists_counts_against_the_file_s_size():
+    """Each sum has 512 x 513 terms, and takes some hundred bytes of the file."""
+    net = Net.seeded(0)
+    operands = [net.constant(np.ones(1024, np.int32)), net.constant(0)]
+    operands += [net.constant(np.int64([size])) for size in (512, 1, 1)]
+    add = options("ReduceWindow", reduceFunction=schema.ReduceWindowFunction.ADD)
+    net.output(*(net.apply("REDUCE_WINDOW", operands, add) for _ in range(300)))
+    with pytest.raises(pinnace.LimitExceededError, match="REDUCE_WINDOW"):
+        pinnace.Model.from_bytes(net.serialize())
+
+
+def test_a_nearest_resize_moves_the_largest_int64():
+    net, largest = Net.seeded(0), np.iinfo(np.int64).max
+    operands = [net.feed(np.full((1, 1, 1, 1), largest)), net.constant([1, 2])]
+    net.output(net.apply("RESIZE_NEAREST_NEIGHBOR", operands))
+    assert_gives(net, [np.full((1, 1, 2, 1), largest)])

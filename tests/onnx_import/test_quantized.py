@@ -303,3 +303,9 @@ def test_tied_weights_reach_the_integer_kernel_through_a_transpose():
     assert_matches_onnxruntime(model, {"x": noise(3, 320)})
     placement = pinnace.compile(load(model)).placement()
     assert [(node.op, node.backend) for node in placement] == [("MatMul", "cpu")]
+
+
+def test_a_zero_point_past_int32_keeps_its_value():
+    graph = "g (uint32[2] x) => (float[2] y) { y = DequantizeLinear(x, s, z) }"
+    model = parse(graph, s=F(0.5), z=np.uint32(3 << 30))
+    assert_gives(model, {"x": np.uint32([3 << 30, 1 << 31])}, [F([0, -(1 << 29)])])

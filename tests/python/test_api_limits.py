@@ -1,6 +1,7 @@
 """Limits on a model, and signals during a run."""
 
 import pickle
+import resource
 import signal
 import subprocess
 import time
@@ -8,6 +9,7 @@ import time
 import numpy as np
 import pinnace
 import pytest
+from armnn.net import Net
 from built_models import ENDLESS, countdown, negate, runner_of
 from support.command import PINNACE, SHAPES, call, error_of, input_flags
 
@@ -29,6 +31,57 @@ def test_each_limit_can_be_set_in_python_and_on_the_command_line(name, value, me
     with pytest.raises(pinnace.LimitExceededError, match=message):
         pinnace.compile(pinnace.Model.from_bytes(DEMO.read_bytes(), limits))
     assert message in error_of("inspect", DEMO, "--limit", f"{name.replace('_', '-')}={value}")
+
+
+def zeros(*shape):
+    return np.zeros(shape, np.float32)
+
+
+def spread_pixel(net):
+    return [net.add("TransposedConvolution", net.input(1, 1, 1), zeros(1, 100, 1))]
+
+
+def detections(net, **settings):
+    operands = [net.input(1, 100, 4), net.input(1, 100, 2), zeros(100, 4)]
+    return net.add_node("DetectionPostProcess", *operands, classes=2, max_detections=50, **settings)
+
+
+@pytest.mark.parametrize(
+    ("add", "work"),
+    [
+        (spread_pixel, 100 * 100),
+        (detections, 100 * 50),
+        (
+            lambda net: detections(net, suppression="per_class", detections_per_class=10),
+            2 * (100 * 10 + 17 * 100),
+        ),
+    ],
+)
+def test_work_that_is_no_multiply_add_is_limited_too(add, work):
+    net = Net()
+    net.builder.output("y", add(net)[0])
+    content = net.builder.build().to_bytes()
+    pinnace.compile(pinnace.Model.from_bytes(content, pinnace.Limits(node_work=work)))
+    with pytest.raises(pinnace.LimitExceededError, match=f"it takes {work} operations"):
+        pinnace.compile(pinnace.Model.from_bytes(content, pinnace.Limits(node_work=work - 1)))
+
+
+@pytest.mark.parametrize(
+    "finish",
+    [
+        lambda net, y: net.binary("add", y, 1.0),
+        lambda net, y: net.binary("multiply", y, 2.0),
+        lambda net, y: net.unary("leaky_relu", y, alpha=0.5),
+    ],
+)
+def test_the_channels_of_an_empty_tensor_take_no_memory(finish):
+    net, channels = Net(), 1 << 29
+    net.builder.output(
+        "y", finish(net, net.add("FullyConnected", net.feed(zeros(0, 0)), zeros(channels, 0)))
+    )
+    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    assert pinnace.Runner(net.compile()).run(net.feeds)[0].shape == (0, channels)
+    assert resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before < 1 << 18  # In KiB.
 
 
 def test_loops_and_nesting_are_limited(tmp_path):

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <optional>
 #include <vector>
 
@@ -44,9 +45,9 @@ std::optional<Quantization> as_quantization(const Scaling& scaling, Term x) {
     float& scale = quantization.scales[i];
     if (scaling.scale) scale = static_cast<float>(entry(scaling.scale, i));
     if (!std::isnormal(scale) || scale < 0) return std::nullopt;
-    if (scaling.zero_point) {
-      quantization.zero_points[i] = static_cast<std::int32_t>(entry(scaling.zero_point, i));
-    }
+    const double zero_point = scaling.zero_point ? entry(scaling.zero_point, i) : 0;
+    if (zero_point > std::numeric_limits<std::int32_t>::max()) return std::nullopt;
+    quantization.zero_points[i] = static_cast<std::int32_t>(zero_point);
   }
   return quantization;
 }

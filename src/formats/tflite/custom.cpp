@@ -46,6 +46,7 @@ Shape with_unknown_sizes(Shape shape) {
 }  // namespace
 
 void lower_custom(Layer& layer) {
+  require(layer.output_count() > 0, "it has no output");
   Subgraph& subgraph = layer.subgraph();
   const schema::Operator& source = layer.source();
   std::vector<ValueId> inputs = custom_inputs(layer);

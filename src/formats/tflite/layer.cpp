@@ -217,7 +217,9 @@ ValueId Layer::add(Operator op, std::vector<ValueId> inputs, const Quantization&
   const ValueId result = add_node(std::move(op), std::move(inputs), declared)[0];
   if (const Node& node = graph_.nodes.back(); is_short_arithmetic(node)) {
     Value& value = graph_.values[result];
-    value.constant = evaluate_node(node, graph_.operands(node), {&value.type, 1})[0];
+    const std::vector<Operand> operands = graph_.operands(node);
+    charge(static_cast<std::size_t>(node.op.work({operands}, value.type)));
+    value.constant = evaluate_node(node, operands, {&value.type, 1})[0];
     graph_.nodes.pop_back();
     charge(value.constant.size());
   }

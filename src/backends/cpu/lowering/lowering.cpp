@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "graph/type_check.hpp"
+#include "ops/elements.hpp"
 
 namespace pinnace::cpu {
 
@@ -13,8 +14,8 @@ Encoding encoding_of(const TensorType& type, const Bounds& bounds) {
   const Bounds stored =
       Bounds{static_cast<float>(range.min), static_cast<float>(range.max)}.then(bounds);
   const float zero_point = zero_point_of(type);
-  const auto repeated = [](float value, std::uint32_t mask) {
-    const auto bits = static_cast<std::uint32_t>(static_cast<std::int64_t>(value));
+  const auto repeated = [&](float value, std::uint32_t mask) {
+    const auto bits = static_cast<std::uint32_t>(ops::saturate(value, range));
     return static_cast<std::int32_t>((bits & mask) * (~0U / mask));
   };
   return {stored.min - zero_point,    stored.max - zero_point,    zero_point,

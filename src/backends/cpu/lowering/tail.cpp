@@ -27,6 +27,7 @@ bool fits_bounds(const TensorType& type) {
 
 /// The slope of each channel if `node` is a leaky ReLU or a PReLU of `x`, and otherwise none.
 std::vector<float> slopes_of(const Graph& graph, const Node& node, ValueId x) {
+  if (count_of(graph.type(x)) == 0) return {};  // No limit bounds its channels.
   const std::size_t channels = to_size(graph.type(x).shape.back());
   const auto* unary = node.op.as<ops::Unary>();
   if (unary != nullptr && unary->kind == ops::Unary::Kind::leaky_relu) {

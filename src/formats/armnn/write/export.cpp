@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "formats/armnn/import.hpp"
 #include "formats/armnn/write/writers.hpp"
 #include "graph/specialize.hpp"
 #include "graph/type_check.hpp"
@@ -173,8 +174,18 @@ class Exporter {
   std::map<std::string, std::string> refusals_;  ///< With the first node that each is for.
 };
 
+/// Layers have rules beyond those that the writers know, which odd types and scales can break.
+void check_readable(const Bytes& file) try { import_module(file); } catch (const Error& error) {
+  if (error.code() != ErrorCode::invalid_model) throw;
+  fail(ErrorCode::unsupported, "an '.armnn' file cannot hold it: {}", error.what());
+}
+
 }  // namespace
 
-Bytes export_entry_point(const EntryPoint& entry, Form form) { return Exporter(entry, form).run(); }
+Bytes export_entry_point(const EntryPoint& entry, Form form) {
+  Bytes file = Exporter(entry, form).run();
+  check_readable(file);
+  return file;
+}
 
 }  // namespace pinnace::armnn_file

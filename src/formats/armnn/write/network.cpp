@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "base/allowance.hpp"
 #include "ops/elements.hpp"
 
 namespace pinnace::armnn_file {
@@ -21,6 +22,7 @@ void check_room(const flatbuffers::FlatBufferBuilder& builder, std::size_t bytes
   if (bytes > kMostBytes || builder.GetSize() > kMostBytes - bytes) {
     fail(ErrorCode::limit_exceeded, "an '.armnn' file holds less than 2 GiB");
   }
+  check_memory_could_hold(builder.GetSize() + bytes);
 }
 
 schema::ElementType element_of(const TensorType& type, bool is_symmetric, bool is_newest) {

@@ -130,7 +130,11 @@ Edge write_repeat(const Task& task, const Op& /*op*/) {
 /// As int32. Constant ones no longer count from the end; they index axes of `sizes` in turn.
 Edge indices_of(const Task& task, std::span<const std::int64_t> sizes, bool from_end) {
   const Edge& given = task.inputs[1];
-  if (!given.is_constant()) return convert(task.net, given, {DataType::int32});
+  if (!given.is_constant()) {
+    // The indices are what is stored, whatever scale they have.
+    const TensorType type{DataType::int32, given.shape()};
+    return given.type == type ? given : task.net.add(schema::Layer::Cast, {given}, type);
+  }
   std::vector<std::int32_t> indices(given.shape().element_count());
   for (std::int64_t i = 0; i < std::ssize(indices); ++i) {
     const std::int64_t size = sizes[i % sizes.size()];

@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/allowance.hpp"
+#include "base/sizes.hpp"
 #include "formats/armnn/write/windows.hpp"
 #include "formats/armnn/write/writers.hpp"
 #include "ops/attention.hpp"
@@ -255,6 +257,7 @@ Edge write_mat_mul(const Task& task, const ops::MatMul& op) {
 /// What to add to the scores [length, key length] so that each query sees only its own keys.
 Edge window_mask(const Task& task, const ops::Attention& op, std::int64_t length,
                  std::int64_t keys) {
+  check_memory_could_hold(byte_size(DataType::float32, {length, keys}));
   std::vector<float> mask(length * keys, -std::numeric_limits<float>::infinity());
   for (std::int64_t query = 0; query < length; ++query) {
     const auto [first, end] = op.visible_keys({task.operands}, 0, query);
@@ -273,6 +276,7 @@ Edge write_attention(const Task& task, const ops::Attention& op) {
   if (op.zero_if_masked && task.has(mask)) cannot_hold("that gives zeros for a masked row");
   const Shape& q = task.x().shape();
   const Shape& k = task.inputs[keys].shape();
+  if (k[1] == 0) cannot_hold("with no heads");
   const std::int64_t rows = q[1] / k[1] * q[2];
   const Edge grouped = reshape(net, real(net, task.x()), {q[0], k[1], rows, q[3]});
   Edge scores = batch_mat_mul(net, grouped, real(net, task.inputs[keys]),
