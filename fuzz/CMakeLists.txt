@@ -6,7 +6,8 @@ add_custom_target(pinnace_fuzzers)
 function(pinnace_add_fuzzer name)
   if(PINNACE_SANITIZE STREQUAL address)
     add_executable(fuzz_${name} EXCLUDE_FROM_ALL ${ARGN})
-    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    # libFuzzer would put the C++ library before a shared runtime of ASan, which must come first.
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer -static-libsan)
   else()
     add_library(fuzz_${name} OBJECT EXCLUDE_FROM_ALL ${ARGN})
   endif()
@@ -14,3 +15,32 @@ function(pinnace_add_fuzzer name)
   target_link_libraries(fuzz_${name} PRIVATE pinnace_static pinnace_fmt)
   add_dependencies(pinnace_fuzzers fuzz_${name})
 endfunction()
+
+add_subdirectory(models)
+
+# The targets that make their own seeds.
+add_library(pinnace_fuzz_harness OBJECT EXCLUDE_FROM_ALL harness.cpp)
+target_include_directories(pinnace_fuzz_harness PUBLIC .)
+target_link_libraries(pinnace_fuzz_harness PRIVATE pinnace_fmt)
+
+pinnace_add_fuzzer(cache cache.cpp)
+pinnace_add_fuzzer(labels labels.cpp)
+pinnace_add_fuzzer(npy npy.cpp)
+
+# It judges with the parts of `pinnace compare` that need nothing else of the command.
+set(compare ${PROJECT_SOURCE_DIR}/cli/compare)
+add_library(pinnace_fuzz_judge OBJECT EXCLUDE_FROM_ALL graphs/error_bounds.cpp
+  ${compare}/numbers.cpp ${compare}/operators.cpp ${compare}/piece.cpp ${compare}/recording.cpp
+  ${compare}/rounding.cpp)
+target_include_directories(pinnace_fuzz_judge PUBLIC . ${compare} ${PROJECT_SOURCE_DIR}/testkit)
+target_link_libraries(pinnace_fuzz_judge PRIVATE pinnace_cli_common)
+
+pinnace_add_fuzzer(graphs graphs.cpp graphs/arithmetic_steps.cpp graphs/formula_steps.cpp
+  graphs/movement_steps.cpp graphs/product_steps.cpp graphs/sketch.cpp graphs/steps.cpp)
+set_source_files_properties(graphs.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_libraries(fuzz_graphs PRIVATE pinnace_fuzz_judge)
+
+foreach(name cache graphs labels npy)
+  target_link_libraries(fuzz_${name} PRIVATE
+    pinnace_fuzz_harness pinnace_cli_common pinnace_testkit pinnace_static)
+endforeach()
