@@ -69,7 +69,8 @@ std::vector<TensorType> Attention::infer(const Inference& inference) const {
   const Shape& k = in[keys].shape();
   require_elements_of(in[queries], in[values], "the values");
   require_shape_of(in[values], {q[0], k[1], k[2], kUnknown}, "the values");
-  require(k[1] != 0 && (q[1] == kUnknown || k[1] == kUnknown || q[1] % k[1] == 0),
+  // The products that are fused into it may have no heads at all.
+  require(q[1] == kUnknown || k[1] == kUnknown || q[1] == 0 || (k[1] != 0 && q[1] % k[1] == 0),
           "{} heads of queries cannot share {} of keys", q[1], k[1]);
   if (in[mask]) {
     require_elements_of(in[queries], in[mask], "the mask");

@@ -134,3 +134,12 @@ def test_no_keys_give_zeros():
     model = attention("float[1, 2, 5, 4] q, float[1, 2, m, 4] k", "v = Neg(k)")
     assert_fused(model)
     assert_matches_onnxruntime(model, {"q": noise(1, 2, 5, 4), "k": noise(1, 2, 0, 4)})
+
+
+@pytest.mark.parametrize("backend", ["cpu", "reference"])
+def test_no_heads_give_an_empty_result(backend):
+    model = attention("float[1, h, 5, 4] q", "k = Neg(q) v = Abs(q)")
+    assert_fused(model)
+    program = pinnace.compile(load(model), backends=[backend])
+    (y,) = pinnace.Runner(program).run({"q": noise(1, 0, 5, 4)})
+    assert y.shape == (1, 0, 5, 4)

@@ -67,6 +67,9 @@ TEST(Attention, AveragesTheValuesThatEachQuerySees) {
                 {level, level, values, {}, i64({1}, {-1})}, f32({1, 1, 3, 1}, {0, 2, 3}));
   expect_invalid(Attention{}, {f32({1, 3, 1, 1}), f32({1, 2, 1, 1}), f32({1, 2, 1, 1})},
                  "cannot share");
+  const Literal headless = f32({1, 0, 3, 1});
+  expect_output(Attention{}, {headless, headless, headless}, headless);
+  expect_invalid(Attention{}, {level, headless, headless}, "cannot share");
   expect_invalid(Attention{}, {level, level, values, f32({2, 3, 3})}, "must broadcast");
 }
 
