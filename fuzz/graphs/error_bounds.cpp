@@ -195,7 +195,9 @@ Facts facts_of_result(const Call& call, const Inputs& inputs, bool allows_winogr
   const NodePlacement& node = call.node;
   const TensorType& type = node.outputs[0].type;
   Facts y = measure(call.outputs[0], type);
-  if (node.op == "ShapeOf" || call.outputs[0].bytes().empty()) return y;
+  if (node.op == "ShapeOf") return y;
+  // Its scale still sets the units of a bias.
+  if (call.outputs[0].bytes().empty()) return {.grain = std::min(y.grain, inputs[0].grain)};
   const bool is_exact = std::ranges::all_of(inputs, [](const Facts& x) { return x.error == 0; });
   const bool is_bounded = std::ranges::all_of(inputs, [](const Facts& x) { return x.error < 1e9; });
   const bool has_masked = y.has_masked || std::ranges::any_of(inputs, &Facts::has_masked);
