@@ -58,11 +58,25 @@ std::optional<ops::Window> with_given_pads(const ops::Convolution& convolution, 
   return window;
 }
 
+/// Whether a spatial axis may turn out to have no elements. `same` padding takes that, and given
+/// pads do not.
+bool may_have_no_pixels(const Shape& padded, Operand pads) {
+  for (std::size_t axis = 1; axis + 1 < padded.rank(); ++axis) {
+    const bool is_padded = pads.integer(2 * axis) != 0 || pads.integer(2 * axis + 1) != 0;
+    if (padded[axis] == kUnknown && !is_padded) return true;
+  }
+  return false;
+}
+
 /// The convolution that does the work of both nodes, if there is one.
 std::optional<Operator> fused(const Graph& graph, const Node& pad, const Node& node) try {
   const std::vector<Operand> pad_inputs = graph.operands(pad);
   if (!adds_spatial_zeros({pad_inputs})) return std::nullopt;
   ops::Convolution convolution = *node.op.as<ops::Convolution>();
+  if (convolution.window.padding != ops::Padding::given &&
+      may_have_no_pixels(graph.type(node.inputs[0]).shape, pad_inputs[1])) {
+    return std::nullopt;
+  }
   std::optional<ops::Window> window =
       with_given_pads(convolution, graph.type(node.inputs[0]), graph.type(node.inputs[1]));
   if (!window) return std::nullopt;

@@ -84,6 +84,13 @@ TEST(FoldPadding, NeedsAKnownSizeOnlyForStridedSamePadding) {
   EXPECT_FALSE(folds({.strides = {2, 1}, .padding = ops::Padding::same}));
 }
 
+TEST(FoldPadding, LeavesSamePaddingToAnAxisThatMayBeEmpty) {
+  PaddedConvolution sample{.x = floats({1, kUnknown, 6, 3}), .pads = {0, 0, 0, 0, 1, 2, 0, 0}};
+  EXPECT_TRUE(sample.folds());
+  sample.window = kSame;
+  EXPECT_FALSE(sample.folds());
+}
+
 TEST(FoldPadding, TakesOnlyRealZerosAroundTheSpatialAxes) {
   using Sample = PaddedConvolution;
   const auto real = [](float value) { return Tensor({1}, std::vector{value}); };
