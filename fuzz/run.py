@@ -15,7 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 PROGRAMS = ROOT / "build/sanitize/bin"
 WORK = ROOT / "build/fuzz"
-SHORT_SEEDS = 120
+SHORT_SEEDS = 400
 BOUNDS = ["-timeout=10", "-malloc_limit_mb=512", "-rss_limit_mb=2048"]
 KEEP_GOING = ["-fork=1", "-keep_seed=1", "-ignore_crashes=1", "-ignore_timeouts=1"]
 
@@ -29,10 +29,10 @@ class Target:
 
 
 TARGETS = {
-    "tflite": Target(("src/formats/tflite/",), 1000),
-    "onnx": Target(("src/formats/onnx/",), 1000),
-    "armnn": Target(("src/formats/armnn/",), 1000),
-    "pinnace": Target(("src/formats/native/", "src/graph/", "src/ops/"), 1000),
+    "tflite": Target(("src/formats/tflite/",), 2500),
+    "onnx": Target(("src/formats/onnx/",), 2500),
+    "armnn": Target(("src/formats/armnn/",), 2500),
+    "pinnace": Target(("src/formats/native/", "src/graph/", "src/ops/"), 2500),
     "graphs": Target(("src/backends/cpu/", "src/passes/"), 400, 1024),
     "npy": Target(("cli/common/npy.", "cli/common/flat_arrays."), 10000, 1024),
     "labels": Target(
@@ -111,7 +111,7 @@ def fuzz(name: str, seconds: int | None, keep_going: bool) -> tuple[str, bool]:
     program = Path(shutil.copy(PROGRAMS / f"fuzz_{name}", scratch))
     flags = [*BOUNDS, f"-max_len={TARGETS[name].most_bytes}", f"-artifact_prefix={findings}/"]
     flags += TARGETS[name].flags
-    flags += KEEP_GOING if keep_going else []
+    flags += KEEP_GOING if keep_going else ["-print_funcs=0"]  # Naming functions is slow.
     flags += short_form(name, scratch) if seconds is None else long_form(name, seconds)
     environment = os.environ | {"LLVM_PROFILE_FILE": f"{scratch}/%m.profraw"}
     environment.setdefault("UBSAN_OPTIONS", "print_stacktrace=1")
