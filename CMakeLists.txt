@@ -16,6 +16,7 @@ option(PINNACE_BUILD_ARMNN "Build the library that stands in for Arm NN" OFF)
 option(PINNACE_BUILD_NNAPI "Build the NNAPI support library" ${PROJECT_IS_TOP_LEVEL})
 option(PINNACE_BUILD_EXAMPLES "Build the examples" OFF)
 option(PINNACE_BUILD_TESTS "Build the tests" OFF)
+option(PINNACE_SIMD "Build the vector kernels too, and not just the scalar ones" ON)
 option(PINNACE_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -28,7 +28,7 @@ struct Limits {
   /// The levels of If and While within each other, up to kMaxNesting. 0 allows neither.
   std::size_t nesting = kMaxNesting;
 
-  /// The bytes moved and the multiply-adds in one pass of constant folding. What is past it is
+  /// The bytes moved and the multiply-adds of constant folding in a compile. What is past it is
   /// computed in each run. The default is 2^24, and 32 for each byte of the model's constants.
   std::optional<std::uint64_t> folding_work;
 

@@ -40,7 +40,7 @@ struct InstructionSet {
   bool is_available;
 };
 
-#if defined(__x86_64__)
+#if defined(__x86_64__) && !defined(PINNACE_SCALAR_ONLY)
 /// Clang before 18 has no name for this in __builtin_cpu_supports.
 bool has_avx_vnni() {
   unsigned features = 0;
@@ -52,7 +52,9 @@ bool has_avx_vnni() {
 
 /// The sets of this build, the best last. Each test covers what kernels/CMakeLists.txt turns on.
 std::vector<InstructionSet> instruction_sets() {
-#if defined(__x86_64__)
+#if defined(PINNACE_SCALAR_ONLY)
+  return {{&baseline::kKernels, true}};
+#elif defined(__x86_64__)
   // These also check that the system saves the wide registers.
   __builtin_cpu_init();
   const bool has_sse4 = __builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("popcnt");
@@ -113,7 +115,7 @@ const Kernels& choose_kernels() {
 
 Kernels with_half_products(const Kernels& kernels) {
   Kernels extended = kernels;
-#if defined(__aarch64__)
+#if defined(__aarch64__) && !defined(PINNACE_SCALAR_ONLY)
   // So that PINNACE_ISA=neon runs what an Armv8.0 processor would.
   const bool is_armv8_2 = &kernels != &baseline::kKernels && &kernels != &neon::kKernels;
   constexpr unsigned long kFeatures = HWCAP_FPHP | HWCAP_ASIMDHP;

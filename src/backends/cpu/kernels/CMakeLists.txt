@@ -45,6 +45,10 @@ function(pinnace_add_isa isa base)
 endfunction()
 
 pinnace_add_isa(baseline baseline -DHWY_COMPILE_ONLY_SCALAR)
+if(NOT PINNACE_SIMD)
+  target_compile_definitions(pinnace_objects PRIVATE PINNACE_SCALAR_ONLY)
+  return()
+endif()
 
 include(CheckCXXSymbolExists)
 check_cxx_symbol_exists(__x86_64__ "" PINNACE_TARGETS_X86_64)
