@@ -15,12 +15,6 @@ endforeach()
 add_subdirectory(backend)
 target_compile_options(sample_backend PRIVATE -Wno-unused-parameter)
 set_target_properties(sample_backend PROPERTIES UNITY_BUILD OFF) # So that its .clang-tidy applies.
-if(PINNACE_SANITIZE STREQUAL address)
-  # It counts no lines, and the counters' runtime leaks a file name each time that it is unloaded.
-  get_target_property(options sample_backend LINK_OPTIONS)
-  list(REMOVE_ITEM options -fprofile-instr-generate)
-  set_target_properties(sample_backend PROPERTIES LINK_OPTIONS "${options}")
-endif()
 
 if(PINNACE_BUILD_ARMNN)
   add_library(Armnn::Armnn ALIAS pinnace_armnn)

@@ -29,7 +29,7 @@ struct Limits {
   std::size_t nesting = kMaxNesting;
 
   /// The bytes moved and the multiply-adds of constant folding in a compile. What is past it is
-  /// computed in each run. The default is 2^24, and 32 for each byte of the model's constants.
+  /// computed in each run. The default is 2^24, and 64 for each byte of the model's constants.
   std::optional<std::uint64_t> folding_work;
 
   /// The multiply-adds or comparisons of one node, which bounds how long a run takes to stop.

@@ -33,7 +33,8 @@ void translate_errors() {
     try {
       std::rethrow_exception(thrown);
     } catch (const Error& error) {
-      if (PyErr_Occurred() != nullptr) return;  // A signal's handler raised, and stopped the run.
+      // What a signal's handler raises comes first. It may be what stopped the run.
+      if (PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0) return;
       const nb::module_ errors = nb::module_::import_("pinnace._errors");
       const nb::object made = errors.attr(class_name(error.code()))(std::string(error.what()));
       const nb::object raised = errors.attr("with_remembered_cause")(made);

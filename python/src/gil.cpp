@@ -19,6 +19,9 @@ int forks_in_progress = 0;
 /// Not null while this thread has released the GIL.
 thread_local PyThreadState* saved_thread_state;
 
+/// How many of the calls in progress are this thread's, and wait while it runs a signal's handler.
+thread_local int paused_calls;
+
 /// An interpreter that is exiting ends a daemon thread that wants the GIL by unwinding it, which
 /// would run our destructors without the GIL. The thread sleeps instead.
 template <class Work>
@@ -43,14 +46,15 @@ void nap_without_gil() {
 }
 
 void release_gil() {
-  while (forks_in_progress != 0) nap_without_gil();
+  // A fork waits for a paused call, and so for this one.
+  while (forks_in_progress != 0 && paused_calls == 0) nap_without_gil();
   ++calls_in_progress;
   saved_thread_state = PyEval_SaveThread();
 }
 
 void before_fork() {
   ++forks_in_progress;
-  while (calls_in_progress.load() != 0) nap_without_gil();
+  while (calls_in_progress.load() != paused_calls) nap_without_gil();
 }
 
 }  // namespace
@@ -72,6 +76,15 @@ WithGil::WithGil() : was_released_(saved_thread_state != nullptr) {
 
 WithGil::~WithGil() {
   if (was_released_) release_gil();
+}
+
+bool run_signal_handlers() {
+  PyEval_RestoreThread(std::exchange(saved_thread_state, nullptr));
+  ++paused_calls;
+  const bool has_raised = PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0;
+  --paused_calls;
+  saved_thread_state = PyEval_SaveThread();
+  return has_raised;
 }
 
 nb::object WithGil::call(nb::handle function, const nb::tuple& arguments) {

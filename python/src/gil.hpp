@@ -33,4 +33,8 @@ class WithGil {
   bool was_released_;
 };
 
+/// For the main thread, within a WithoutGil. Returns whether a handler has raised, and leaves its
+/// exception set. Unlike WithGil, it lets no other thread's fork go ahead.
+bool run_signal_handlers();
+
 }  // namespace pinnace::python

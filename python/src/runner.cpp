@@ -3,11 +3,13 @@
 #include <nanobind/stl/optional.h>
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <list>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <thread>
 #include <utility>
 
 #include "bindings.hpp"
@@ -55,6 +57,11 @@ void check_may_wait(const RunOptions& options) {
   }
 }
 
+struct Turn {
+  std::timed_mutex mutex;
+  std::atomic<std::thread::id> holder;
+};
+
 /// A Runner for NumPy arrays, at which Python's threads take turns.
 class ArrayRunner {
  public:
@@ -63,7 +70,7 @@ class ArrayRunner {
       : model_(program.model()),
         inputs_(model_.inputs(), std::get<0>(inputs), std::get<1>(inputs)),
         outputs_(model_.outputs(), std::get<0>(outputs), std::get<1>(outputs)),
-        turn_(sharer ? sharer->turn_ : std::make_shared<std::timed_mutex>()),
+        turn_(sharer ? sharer->turn_ : std::make_shared<Turn>()),
         runner_(sharer ? Runner(program, sharer->runner_) : Runner(program)) {}
 
   /// Returns the arrays of `out`, or new ones if that is None. If any array needs a closer look
@@ -129,8 +136,14 @@ class ArrayRunner {
   template <class Work>
   auto take_turn(const Work& work, const RunOptions& options = {}) -> decltype(work()) {
     const WithoutGil unlocked;
-    std::unique_lock lock(*turn_, std::try_to_lock);
+    if (turn_->holder == std::this_thread::get_id()) {
+      throw Error(ErrorCode::invalid_argument, "the runner was called from within its own run");
+    }
+    std::unique_lock lock(turn_->mutex, std::try_to_lock);
     while (!lock && !lock.try_lock_for(std::chrono::milliseconds(1))) check_may_wait(options);
+    turn_->holder = std::this_thread::get_id();
+    const auto give_up = [](Turn* turn) { turn->holder = std::thread::id(); };
+    const std::unique_ptr<Turn, decltype(give_up)> held(turn_.get(), give_up);
     return work();
   }
 
@@ -180,7 +193,7 @@ class ArrayRunner {
   std::optional<PlannedShapes> last_;  ///< The GIL guards it.
   std::list<Buffer> imports_;          ///< Likewise. They outlast the runner.
 
-  std::shared_ptr<std::timed_mutex> turn_;  ///< Runners that share variables have the same.
+  std::shared_ptr<Turn> turn_;  ///< Runners that share variables have the same.
   Runner runner_;
 };
 

@@ -37,8 +37,7 @@ std::function<bool()> signal_check() {
   if (PyThread_get_thread_ident() != main_thread) return {};
   return [due = coarse_time() + kSignalPeriod]() mutable {
     if (coarse_time() < due) return false;
-    const WithGil locked;
-    if (PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0) return true;
+    if (run_signal_handlers()) return true;
     due = coarse_time() + kSignalPeriod;
     return false;
   };

@@ -40,6 +40,11 @@ void check_arithmetic_is_small(const Node& node, std::span<const Operand> inputs
   for (const Operand& input : inputs) {
     if (input) check(*input.type);
   }
+  constexpr std::int64_t kMostWork = std::int64_t{1} << 16;
+  if (node.op.work({inputs}, outputs.front()) <= kMostWork) return;
+  fail(ErrorCode::limit_exceeded,
+       "{}: a shape depends on it, and it is past the limit of {} operations", node.describe(),
+       kMostWork);
 }
 
 void bind_inputs(Graph& graph, std::span<const Operand> inputs) {

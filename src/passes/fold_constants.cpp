@@ -1,7 +1,9 @@
 #include "passes/fold_constants.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <optional>
+#include <unordered_set>
 #include <utility>
 
 #include "base/allowance.hpp"
@@ -18,8 +20,8 @@ namespace {
 
 constexpr double kMaxGrowth = 4;  // That of int8 weights as they become float32.
 constexpr double kFreeBytes = 64 << 10;
-constexpr double kWorkPerConstantByte = 32;
-constexpr std::uint64_t kFreeWork = 16 << 20;
+constexpr double kWorkPerConstantByte = 64;
+constexpr double kFreeWork = 16 << 20;
 
 bool has_known_result(const Graph& graph, const Node& node) {
   const Role role = node.op.role();
@@ -46,18 +48,40 @@ bool dequantizes_bytes(const Graph& graph, const Node& node) {
   return node.op.as<ops::Dequantize>() != nullptr && size_of(graph.type(node.inputs[0]).dtype) == 1;
 }
 
-}  // namespace
-
-ConstantFolder::ConstantFolder()
-    : set_limit_(current_limits().folding_work),
-      work_left_(static_cast<double>(set_limit_.value_or(kFreeWork))) {}
-
-void ConstantFolder::fold(Graph& graph, Weights weights) {
-  if (!set_limit_) {
-    for (const Value& value : graph.values) {
-      work_left_ += kWorkPerConstantByte * static_cast<double>(value.constant.size());
+/// Bodies and constants that are shared count once.
+double constant_bytes(const Graph& graph, std::unordered_set<const void*>& seen) {
+  double bytes = 0;
+  for (const Value& value : graph.values) {
+    if (!value.is_constant() || !seen.insert(value.constant.data()).second) continue;
+    bytes += static_cast<double>(value.constant.size());
+  }
+  for (const Node& node : graph.nodes) {
+    for (const Body& body : node.bodies) {
+      if (seen.insert(body.get()).second) bytes += constant_bytes(*body, seen);
     }
   }
+  return bytes;
+}
+
+double allowed_work(const Graph& graph) {
+  if (const auto limit = current_limits().folding_work) return static_cast<double>(*limit);
+  std::unordered_set<const void*> seen;
+  return kFreeWork + kWorkPerConstantByte * constant_bytes(graph, seen);
+}
+
+/// What is folded is held for good, and a run needs memory too.
+double allowed_growth() {
+  const std::shared_ptr<Allowance> allowance = current_allowance();
+  return allowance ? static_cast<double>(allowance->memory()) / 4
+                   : std::numeric_limits<double>::infinity();
+}
+
+}  // namespace
+
+ConstantFolder::ConstantFolder(const Graph& graph)
+    : work_left_(allowed_work(graph)), growth_left_(allowed_growth()) {}
+
+void ConstantFolder::fold(Graph& graph, Weights weights) {
   GraphEditor editor(graph);
   for (Node& node : graph.nodes) {
     refine_types(graph, editor, node);
@@ -96,11 +120,15 @@ bool ConstantFolder::afford(const Operator& op, Operands inputs,
   double written = 0;
   for (const TensorType& type : outputs) written += static_cast<double>(byte_size(type));
   const double work = read + written + static_cast<double>(op.work(inputs, outputs.front()));
-  if (written > kMaxGrowth * read + kFreeBytes || work > work_left_) return false;
+  const double growth = std::max(written - read, 0.0);
+  if (written > kMaxGrowth * read + kFreeBytes || work > work_left_ || growth > growth_left_) {
+    return false;
+  }
+  growth_left_ -= growth;
   work_left_ -= work;
   return true;
 }
 
-void fold_constants(Graph& graph) { ConstantFolder().fold(graph); }
+void fold_constants(Graph& graph) { ConstantFolder(graph).fold(graph); }
 
 }  // namespace pinnace::passes

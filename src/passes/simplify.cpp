@@ -84,7 +84,7 @@ void apply_passes(ConstantFolder& folder, Graph& graph) {
 }  // namespace
 
 void simplify(Graph& graph) {
-  ConstantFolder folder;  // One for all bodies, so that having many buys no more work.
+  ConstantFolder folder(graph);  // One for all bodies, so that having many buys no more work.
   rewrite_with_bodies(graph, [&](Graph& part) { apply_passes(folder, part); });
 }
 

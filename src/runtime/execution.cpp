@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/allowance.hpp"
 #include "base/sizes.hpp"
 #include "graph/specialize.hpp"
 #include "runtime/bindings.hpp"
@@ -95,14 +96,21 @@ class StagedExecution final : public Execution {
         for_input_shapes(input_shapes, [&] { return specialize(graph_, input_shapes); });
     std::vector<Shape> shapes;
     shapes.reserve(special.outputs.size());
-    for (const ValueId id : special.outputs) shapes.push_back(special.type(id).shape);
+    std::uint64_t bytes = 0;  // The caller is about to make room for them.
+    for (const ValueId id : special.outputs) {
+      shapes.push_back(special.type(id).shape);
+      if (shapes.back().is_known()) bytes += byte_size(special.type(id));
+    }
+    check_memory_could_hold(bytes);
     return shapes;
   }
 
   std::vector<Tensor> run(std::span<const TensorView> inputs, const RunScope& scope) override {
-    std::vector<Tensor> outputs;
-    for (const TensorView& result : compute(inputs, scope)) outputs.emplace_back(result);
-    return outputs;
+    const std::span<const TensorView> results = compute(inputs, scope);
+    std::uint64_t bytes = 0;  // Any number of them may be the same tensor.
+    for (const TensorView& result : results) bytes += byte_size(result.dtype, result.shape);
+    check_memory_could_hold(bytes);
+    return {results.begin(), results.end()};
   }
 
   void run(std::span<const TensorView> inputs, std::span<const MutableTensorView> outputs,

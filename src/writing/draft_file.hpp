@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
@@ -123,8 +124,9 @@ class DraftFile {
   template <class Make>
   bool find_name(const Make& make) {
     const std::string stem = ".pinnace-" + std::to_string(::getpid()) + '-';
-    for (unsigned attempt = 0;; ++attempt) {
-      std::filesystem::path name = folder() / (stem + std::to_string(attempt));
+    static std::atomic<unsigned> next_number;  // A command may have thousands of drafts at once.
+    for (;;) {
+      std::filesystem::path name = folder() / (stem + std::to_string(next_number++));
       if (make(name.c_str())) {
         name_.path = std::move(name);
         return true;

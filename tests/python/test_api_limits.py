@@ -10,7 +10,8 @@ import numpy as np
 import pinnace
 import pytest
 from armnn.net import Net
-from built_models import ENDLESS, countdown, negate, runner_of
+from built_models import ENDLESS, countdown, negate, output_of, runner_of
+from onnx_import.support import parse
 from support.command import PINNACE, SHAPES, call, error_of, input_flags
 
 DEMO = SHAPES / "shapes.tflite"
@@ -177,3 +178,50 @@ def test_ctrl_c_ends_the_command(tmp_path):
         finally:
             process.kill()
     assert not list(tmp_path.glob("out/*"))
+
+
+def test_a_handler_cannot_use_the_runner_that_it_has_paused(alarm):
+    runner = runner_of(countdown())
+    with pytest.raises(pinnace.InvalidArgumentError, match="from within its own run"):
+        alarm(lambda *_: runner.run(np.int64(1), timeout=60))
+        runner.run(FOREVER, timeout=60)
+
+
+FORK_DURING_A_RUN = """
+import os, threading, numpy as np
+from built_models import countdown, runner_of
+
+def fork():
+    if os.fork() == 0:
+        print(runner.run(np.int64(1), timeout=5)[0], flush=True)
+        os._exit(0)
+    os.wait()
+
+runner = runner_of(countdown())
+threading.Timer(0.05, fork).start()
+try:
+    runner.run(np.int64(2**62), timeout=0.5)
+except TimeoutError:
+    pass
+"""
+
+
+def test_looking_for_signals_lets_no_fork_into_a_run():
+    assert output_of("-c", FORK_DURING_A_RUN) == "0\n"
+
+
+def test_a_shape_may_not_take_much_work():
+    model = parse(
+        """g (float[1] x) => (float[n] y) {
+            bins = RoiAlign<sampling_ratio = 1000>(image, box, batch)
+            flat = Reshape(bins, one)
+            size = Cast<to = 7>(flat)
+            y = Expand(x, size)
+        }""",
+        image=np.ones((1, 1, 4, 4), np.float32),
+        box=np.float32([[0, 0, 3, 3]]),
+        batch=np.int64([0]),
+        one=np.int64([1]),
+    ).SerializeToString()
+    with pytest.raises(pinnace.LimitExceededError, match="past the limit of 65536 operations"):
+        pinnace.compile(pinnace.Model.from_bytes(model, pinnace.Limits(folding_work=0)))

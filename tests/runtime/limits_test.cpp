@@ -108,6 +108,43 @@ TEST(MemoryLimit, ByDefaultRefusesATerabyte) {
   EXPECT_THAT([&] { compile(model); }, is_past("past the memory limit"));
 }
 
+TEST(MemoryLimit, AddsUpResultsWhoseShapesARunFinds) {
+  Net net;
+  const Handle x = net.input("x", floats({1}));
+  const Handle large = net.add("BroadcastTo", {x, net.input("size", {DataType::int64, {1}})});
+  Runner runner(compile(under({.memory = kMebibyte}, net.finish(std::vector(9, large)))));
+  EXPECT_NO_THROW(runner.run({list({1}), int_list({1 << 14})}));
+  EXPECT_THAT([&] { runner.run({list({1}), int_list({1 << 15})}); }, is_past("1179648 bytes"));
+}
+
+/// It doubles a constant of 4 bytes, by joining it to itself, and adds the input.
+Model doublings(int count) {
+  Net net;
+  Handle constant = net.constant(list({1}));
+  for (int i = 0; i < count; ++i) constant = net.add("Concatenate", {constant, constant});
+  return net.finish({net.binary("add", net.input("x", floats({1})), constant)});
+}
+
+TEST(FoldingLimit, DoesNotGrowWithWhatWasFolded) {
+  // Step n reads and writes 2^(n + 2) bytes each, so 20 steps take 2^24 - 16 of 2^24 + 256.
+  EXPECT_EQ(compile(doublings(24), kOnReference).placement().size(), 4 + 1);
+}
+
+TEST(FoldingLimit, LeavesMostOfTheMemoryToRuns) {
+  Net net;
+  const Handle size = net.constant(int_list({1 << 13}));
+  std::vector<Handle> sums(40);  // Each of these constants would take 32 KiB.
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    const Handle x = net.input("x" + std::to_string(i), floats({1}));
+    const Handle number = net.constant(list({static_cast<float>(i + 2)}));
+    const Handle terms = net.binary("multiply", x, net.add("BroadcastTo", {number, size}));
+    sums[i] = net.add("Reduce", {terms}, {{"kind", "sum"}, {"axes", std::vector<std::int64_t>{0}}});
+  }
+  Runner runner(compile(under({.memory = kMebibyte}, net.finish(sums)), kOnReference));
+  const Tensor one = list({1});
+  EXPECT_EQ(numbers(runner.run(std::vector<TensorView>(40, one))).back()[0], 41 << 13);
+}
+
 TEST(WorkLimit, CountsMultiplyAddsOfOneNode) {
   Runner runner(compile(under({.node_work = 100}, outer_sums())));
   EXPECT_NO_THROW(runner.run({column(10)}));

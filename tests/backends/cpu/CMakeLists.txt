@@ -17,6 +17,10 @@ pinnace_add_test(cpu
 add_subdirectory(simulated)
 target_link_libraries(cpu_test PRIVATE pinnace_simulated_kernels)
 
+# Sanitized kernels are less inlined, and are never installed.
+if(PINNACE_SANITIZE)
+  return()
+endif()
 get_property(isa_targets DIRECTORY ${PROJECT_SOURCE_DIR}/src/backends/cpu/kernels
   PROPERTY BUILDSYSTEM_TARGETS)
 foreach(target ${isa_targets})
