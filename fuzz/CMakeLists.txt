@@ -1,6 +1,13 @@
 # libFuzzer targets, which docs/fuzzing.md describes. Only `pinnace_fuzzers` builds them.
 add_custom_target(pinnace_fuzzers)
 
+# Clang has this header among its own. GCC is shown it last, so that it keeps to its own intrinsics.
+find_path(PINNACE_FUZZER_INCLUDE_DIR fuzzer/FuzzedDataProvider.h
+  PATHS /usr/lib/llvm-19/lib/clang/19/include)
+if(PINNACE_FUZZER_INCLUDE_DIR AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_compile_options(-idirafter${PINNACE_FUZZER_INCLUDE_DIR})
+endif()
+
 # Adds the program fuzz_NAME, which sees the library's internal headers. A build without libFuzzer
 # can only compile it, which is enough for clang-tidy.
 function(pinnace_add_fuzzer name)

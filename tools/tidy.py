@@ -13,6 +13,8 @@ from pathlib import Path
 
 Command = dict[str, str]
 
+# Release 19 also goes through every system header, and takes four times as long.
+TIDY = "clang-tidy-22"
 CONFIG = Path(__file__).parents[1] / ".clang-tidy"
 
 
@@ -23,7 +25,7 @@ def fingerprint(command: Command) -> str:
     rule = subprocess.check_output(
         [*words[:output], *words[output + 2 :], "-M"], cwd=command["directory"], text=True
     )
-    digest = hashlib.sha256(CONFIG.read_bytes() + command["command"].encode())
+    digest = hashlib.sha256(CONFIG.read_bytes() + (TIDY + command["command"]).encode())
     for name in shlex.split(rule.replace("\\\n", " "))[1:]:
         digest.update(Path(command["directory"], name).read_bytes())
     return digest.hexdigest()
@@ -34,7 +36,7 @@ def is_clean(command: Command, database: str, passes: Path) -> bool:
     if record.exists():
         return True
     # The compiler's warnings are GCC's to give; Clang's differ.
-    tidy = ["clang-tidy-19", "-quiet", "-extra-arg=-w", "-p", database, command["file"]]
+    tidy = [TIDY, "-quiet", "-extra-arg=-w", "-p", database, command["file"]]
     done = subprocess.run(tidy, capture_output=True, text=True)
     if done.returncode != 0:
         print(done.stdout + done.stderr, flush=True)

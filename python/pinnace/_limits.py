@@ -15,7 +15,7 @@ class Limits:
         rank: The dimensions of a tensor, up to 8.
         nodes: The nodes of a model as it is imported.
         nesting: The levels of If and While within each other, up to 32.
-        folding_work: The work of constant folding in a compile. What is past it is left to each run.
+        folding_work: The work of constant folding in a compile. The rest is left to each run.
         node_work: The multiply-adds or comparisons of one node.
         loop_iterations: The iterations of all the loops of one run.
     """

@@ -64,7 +64,7 @@ static inline const pn_attribute* pn_attribute_of(const pn_node* node, const cha
   for (size_t i = 0; i < node->attribute_count; ++i) {
     if (strcmp(node->attributes[i]->name, name) == 0) return node->attributes[i];
   }
-  return NULL;
+  return NULL;  // NOLINT(modernize-use-nullptr)
 }
 typedef struct pn_graph {
   const pn_node* const* nodes;
