@@ -8,6 +8,8 @@ import pytest
 from armnn_speed import answers, tensor_of
 from support.command import VISION, needs_shared, output_of
 
+pytestmark = pytest.mark.unsanitized
+
 BACKENDS = ["CpuRef", "CpuAcc"]
 
 

@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from support.command import ROOT, output_of
 
+pytestmark = pytest.mark.unsanitized
+
 DEBIAN = Path("/usr/include")
 # These serve Arm NN's own loader of backends, and its profiling packets.
 LEFT_OUT = {

@@ -10,7 +10,7 @@ from onnx_import.support import noise, parse
 from opencl.support import BUILD, environment
 from support.command import call
 
-pytestmark = pytest.mark.opencl
+pytestmark = [pytest.mark.opencl, pytest.mark.unsanitized]
 
 
 class Start:

@@ -18,6 +18,8 @@ from support.command import (
     run_to_arrays,
 )
 
+pytestmark = pytest.mark.unsanitized
+
 EXAMPLES = ["--plugin-dir", PINNACE.parents[1] / "examples/armnn_backends/plugins"]
 FAULTY = ["--plugin-dir", PINNACE.parents[1] / "faulty-armnn-backends"]
 

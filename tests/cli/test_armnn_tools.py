@@ -24,6 +24,8 @@ from support.command import (
 )
 from tiny_models import builtin, echo, one_operator, save, tensor
 
+pytestmark = pytest.mark.unsanitized
+
 DEMO = SHAPES / "shapes.tflite"
 
 

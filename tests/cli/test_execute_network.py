@@ -14,6 +14,8 @@ from PIL import Image
 from support.command import PLUGINS, SHAPES, SHARED, needs_shared, output_of
 from tiny_models import builtin, echo, save, tensor
 
+pytestmark = pytest.mark.unsanitized
+
 DEMO = SHAPES / "shapes.tflite"
 execute = partial(run_tool, "ExecuteNetwork")
 

@@ -185,6 +185,7 @@ class Page(HTMLParser):
         return [attributes for each, attributes in self.tags[name] if each == tag]
 
 
+@pytest.mark.unsanitized
 def test_the_page_in_a_browser(model, tmp_path):
     report = json_of("profile", model, "--runs", 3, *ON_SAMPLE, "--html", tmp_path / "page.html")
     page = Page(tmp_path / "page.html")

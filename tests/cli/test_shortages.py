@@ -47,6 +47,7 @@ def test_a_trace_needs_a_thread(tmp_path, forbid_threads):
     assert "cannot start a thread" in error_of(*words, preexec_fn=forbid_threads)
 
 
+@pytest.mark.unsanitized
 def test_execute_network_will_not_time_fewer_threads_than_it_was_told(forbid_threads):
     words = ["-m", DEMO, "-c", "CpuAcc", "--thread-pool-size", 2, "--iterations", 2]
     done = call(*words, program=[PINNACE.with_name("ExecuteNetwork")], preexec_fn=forbid_threads)

@@ -73,6 +73,7 @@ def test_both_forms_of_armnn(name):
     assert answers(pinnace.compile(FILES / name), IMAGE) == DENSE
 
 
+@pytest.mark.unsanitized
 def test_outputs_of_execute_network(tmp_path):
     """`-w` wrote the file for MATRIX, and `-C` reads it."""
 
@@ -140,6 +141,7 @@ def test_a_tuning_record(tmp_path):
 
 
 @pytest.mark.opencl
+@pytest.mark.unsanitized
 def test_a_tuning_file_of_gpu_acc(tmp_path):
     """The archive of that record, which more tuning must add to."""
     trial, file = product(tmp_path), Path(shutil.copy(FILES / "gpu_acc_tuning", tmp_path))

@@ -4,6 +4,8 @@ import pytest
 import surfaces
 from support.command import PINNACE
 
+pytestmark = pytest.mark.unsanitized
+
 GONE = """These have gone or changed, which breaks the programs that use them. Keep them, as
 docs/compatibility.md describes. If no release had one, delete its line from {file}."""
 NEW = """These are new. If every later release is to keep them, add them to {file} with

@@ -6,11 +6,14 @@ import os
 from pathlib import Path
 from types import SimpleNamespace
 
+import pytest
 from ai_edge_litert.interpreter import Interpreter, load_delegate
 from support.command import ROOT, output_of
 
 from .host import invoke
 from .support import SAMPLE, negated_sum
+
+pytestmark = pytest.mark.unsanitized
 
 
 def assert_works(delegate):

@@ -13,6 +13,8 @@ from PIL import Image
 from pinnace.ray import Predictor
 from support.command import SHAPES
 
+pytestmark = pytest.mark.unsanitized
+
 
 def run_without_outside_calls(*words):
     """Runs a script that starts Ray, with all of Ray's calls to other hosts turned off."""

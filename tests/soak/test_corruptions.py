@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from support.command import SHARED, needs_shared, python_environment
 
+pytestmark = pytest.mark.unsanitized
+
 
 @needs_shared
 @pytest.mark.parametrize("count", [500, pytest.param(10_000, marks=pytest.mark.slow)])

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from support.command import python_environment
 
+pytestmark = pytest.mark.unsanitized
+
 # The C library's heap and the system's huge pages move it by about a megabyte.
 SLACK = 4 << 20
 
