@@ -22,7 +22,8 @@ Numbers numbers_of(const Tensor& tensor, const Quantization& quantization) {
     return real_values(tensor, quantization);
   }
   const auto* first = reinterpret_cast<const float*>(tensor.bytes().data());
-  return {first, first + tensor.bytes().size() / sizeof(float)};
+  const std::size_t count = tensor.bytes().size() / sizeof(float);
+  return {first, first + count};
 }
 
 Tensor with_numbers(const Tensor& original, Numbers numbers) {

@@ -48,7 +48,7 @@ class Formula {
   /// It keeps its axis, or else a view gives one back.
   Term reduced(const char* kind, const Term& y, std::int64_t axis) {
     const bool keeps_dims = !sketch_.one_in(6);
-    const Term result = sketch_.rescale(
+    Term result = sketch_.rescale(
         "Reduce", {y}, {{"kind", kind}, {"axes", axes(axis)}, {"keep_dims", keeps_dims}});
     if (keeps_dims || slips()) return result;
     return sketch_.add("Unsqueeze", {result}, {{"axes", axes(axis)}});

@@ -58,8 +58,8 @@ Term weighted_sum(Sketch& sketch, const char* op, const Term& x, const Shape& sh
   const std::int64_t count = shape.element_count();
   const std::int64_t elements = std::max(x.shapes[0].element_count(), x.shapes[1].element_count());
   sketch.spend(count * elements / std::max<std::int64_t>(x.size(-1), 1));
-  const double reach =
-      std::sqrt(3.0 / std::max<double>(1, static_cast<double>(count / shape[axis])));
+  const std::int64_t depth = std::max<std::int64_t>(count / shape[axis], 1);
+  const double reach = std::sqrt(3.0 / static_cast<double>(depth));
 
   const DataType dtype = x.type.dtype;
   Term weights;

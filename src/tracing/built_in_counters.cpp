@@ -21,6 +21,7 @@ alignas(kAlignment) constinit std::array<std::atomic<std::uint64_t>, kHappenings
 double resident_bytes() {
   double pages = std::numeric_limits<double>::quiet_NaN();
   if (std::FILE* file = std::fopen("/proc/self/statm", "re")) {
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): a failure leaves the NaN.
     [[maybe_unused]] const int fields = std::fscanf(file, "%*s %lf", &pages);
     std::fclose(file);
   }

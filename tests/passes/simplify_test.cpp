@@ -96,11 +96,11 @@ TEST(FoldConstants, LeavesWhatGrowsTakesLongOrFails) {
 TEST(FoldConstants, StopsWhenItsWorkIsSpent) {
   Graph graph;
   ValueId value = add_constant(graph, Tensor(DataType::float32, {1 << 18}));
-  for (int i = 0; i < 30; ++i) value = graph.add(ops::Clamp{}, {value});
+  for (int i = 0; i < 46; ++i) value = graph.add(ops::Clamp{}, {value});
   graph.outputs = {value};
   fold_constants(graph);
   validate(graph);
-  EXPECT_EQ(graph.nodes.size(), 6);  // 16 + 32 MiB allow 24 nodes that read and write 1 MiB each.
+  EXPECT_EQ(graph.nodes.size(), 6);  // 16 + 64 MiB allow 40 nodes that read and write 1 MiB each.
 }
 
 TEST(MergeCommonNodes, MergesWholeChainsWithEqualSmallConstants) {

@@ -152,8 +152,8 @@ class Negator final : public plugin::Backend {
 
     void run(const pn_call& call) override {
       const auto* x = static_cast<const float*>(call.inputs[0].buffer);
-      std::transform(x, x + plugin::inputs(*call.graph)[0]->byte_size / sizeof(float),
-                     static_cast<float*>(call.outputs[0].buffer), std::negate());
+      const std::size_t count = plugin::inputs(*call.graph)[0]->byte_size / sizeof(float);
+      std::transform(x, x + count, static_cast<float*>(call.outputs[0].buffer), std::negate());
     }
   };
 };
