@@ -22,6 +22,7 @@ def run_suite(folder, *options):
     return status, json.loads((folder / "out/results.json").read_text())
 
 
+@pytest.mark.unsanitized
 def test_a_folder_is_raced_and_a_missing_peer_is_listed(tmp_path, monkeypatch, capsys):
     monkeypatch.setitem(ENGINES, "mnn", replace(ENGINES["mnn"], package="no-such-package"))
     shutil.copy(SHAPES, tmp_path)
@@ -37,6 +38,7 @@ def test_a_folder_is_raced_and_a_missing_peer_is_listed(tmp_path, monkeypatch, c
     assert "- MNN is not installed." in capsys.readouterr().out
 
 
+@pytest.mark.unsanitized
 def test_a_wrong_answer_is_not_timed_and_fails_the_run(tmp_path):
     shutil.copy(SHAPES, tmp_path)
     np.savez(tmp_path / "shapes.npz", output_0=np.full((1, 6), 127, np.int8))

@@ -3,6 +3,7 @@
 import runpy
 
 import numpy as np
+import pytest
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 from PIL import Image
 from sklearn.datasets import load_digits
@@ -79,6 +80,7 @@ def test_handwritten_digits_in_a_folder_for_each_class(tmp_path):
     assert_same(report, scores, digits.target)
 
 
+@pytest.mark.unsanitized
 def test_an_int8_model_in_the_imagenet_layout(tmp_path):
     """Its scores often tie. The pictures are noisier than those that it was trained on."""
     model, rng = SHAPES / "shapes.tflite", np.random.default_rng(1)

@@ -1,7 +1,6 @@
 """`convert`, and the other commands on what it writes."""
 
 import os
-import resource
 import struct
 
 import numpy as np
@@ -15,6 +14,7 @@ from support.command import (
     needs_shared,
     output_of,
     run_to_arrays,
+    with_files_of_at_most,
 )
 from tiny_models import signatures, tensor
 
@@ -100,11 +100,8 @@ def test_a_refusal_writes_nothing(tmp_path, model, target, cause):
 
 
 def test_running_out_of_room_keeps_the_old_file(tmp_path):
-    def limit_file_size():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
-
     (old := tmp_path / "old.pinnace").write_text("old")
-    assert "File too large" in error_of("convert", DEMO, old, preexec_fn=limit_file_size)
+    assert "File too large" in error_of("convert", DEMO, old, **with_files_of_at_most(5000))
     assert (list(tmp_path.iterdir()), old.read_text()) == ([old], "old")
 
 

@@ -1,12 +1,11 @@
 """What `run` writes and prints, and what is left when it fails."""
 
 import os
-import resource
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support.command import error_of, input_flags, output_of, run_to_arrays
+from support.command import error_of, input_flags, output_of, run_to_arrays, with_files_of_at_most
 from tiny_models import echo, tensor
 
 
@@ -40,11 +39,10 @@ def test_outputs_of_an_earlier_run_go(two_outputs, used_folder):
 
 
 def test_a_failed_write_changes_nothing(two_outputs, used_folder):
-    def limit_file_size():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
-
     before = contents(used_folder)
-    message = error_of("run", *two_outputs, "--output-dir", used_folder, preexec_fn=limit_file_size)
+    message = error_of(
+        "run", *two_outputs, "--output-dir", used_folder, **with_files_of_at_most(4096)
+    )
     assert "output_1.npy: File too large" in message
     assert contents(used_folder) == before
 

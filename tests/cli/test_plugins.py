@@ -52,6 +52,7 @@ def test_plugins_come_from_the_installation_and_not_the_working_directory(tmp_pa
     assert "sample" in names(program)
 
 
+@pytest.mark.unsanitized
 @pytest.mark.parametrize("fuse", ["yes", "no"])
 def test_the_sample_conforms(tmp_path, fuse):
     words = ["conform", "sample", *SAMPLE, "--backend-option", f"sample:fuse={fuse}"]
@@ -59,6 +60,7 @@ def test_the_sample_conforms(tmp_path, fuse):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.unsanitized
 def test_conform_catches_one_wrong_element_and_saves_the_case(tmp_path):
     done = call("conform", "faulty", *FAULTY, "--output-dir", tmp_path / "failures")
     assert done.returncode == 1

@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 import pytest
-from support.command import PINNACE, SHAPES, call, error_of, json_of
+from support.command import PINNACE, SHAPES, call, error_of, json_of, with_files_of_at_most
 from tiny_models import echo, tensor
 
 DEMO = SHAPES / "shapes.tflite"
@@ -27,10 +27,6 @@ def forbid_threads():
     if b"can't start new thread" not in done.stderr:
         pytest.skip("this system grants a stack of a terabyte")
     return limit
-
-
-def limit_file_size():
-    resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
 
 
 def test_accuracy_needs_no_thread_but_its_own(tmp_path, forbid_threads):
@@ -57,11 +53,13 @@ def test_execute_network_will_not_time_fewer_threads_than_it_was_told(forbid_thr
 
 def test_a_page_that_does_not_fit_leaves_the_old_one(tmp_path):
     (page := tmp_path / "page.html").write_text("old")
-    message = error_of("profile", DEMO, "--html", page, preexec_fn=limit_file_size)
+    message = error_of("profile", DEMO, "--html", page, **with_files_of_at_most(4096))
     assert "page.html: File too large" in message
     assert (list(tmp_path.iterdir()), page.read_text()) == ([page], "old")
 
 
 def test_a_trace_that_does_not_fit_is_an_error(tmp_path):
     words = ["run", DEMO, "--input", SHAPES / "sample.png", "--trace", tmp_path / "trace.json"]
-    assert "cannot write the trace: File too large" in error_of(*words, preexec_fn=limit_file_size)
+    assert "cannot write the trace: File too large" in error_of(
+        *words, **with_files_of_at_most(4096)
+    )

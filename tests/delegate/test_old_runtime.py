@@ -26,6 +26,7 @@ NOT_IN_ITS_PYTHON = {"bfloat16", "uint16"}
 
 @needs_shared
 @pytest.mark.skipif(sys.version_info >= (3, 12), reason="tflite-runtime ends with Python 3.11")
+@pytest.mark.unsanitized
 def test_models_and_operators(tmp_path):
     for model in MODELS:
         (tmp_path / model.name).symlink_to(model)

@@ -27,6 +27,7 @@ def conform(folder, *flags):
     return {row["op"].split()[0] for row in report["rows"] if row["passed"]}
 
 
+@pytest.mark.unsanitized
 @pytest.mark.parametrize("operators", [PRODUCTS, ",".join(OTHERS)], ids=["products", "others"])
 def test_it_conforms(tmp_path, operators):
     assert conform(tmp_path, "--operators", operators) == set(operators.split(","))
@@ -45,6 +46,7 @@ def launched(trial, *flags):
     return [step for step in steps if step["op"] != "Transfer"]
 
 
+@pytest.mark.unsanitized
 @pytest.mark.parametrize("style", STYLES)
 def test_every_variant_is_right_and_clean(tmp_path, style):
     trial = convolutions(tmp_path)

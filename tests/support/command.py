@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import subprocess
 import sys
 from pathlib import Path
@@ -23,6 +24,14 @@ needs_shared = pytest.mark.skipif(not VISION.is_dir(), reason="../shared/models 
 def python_environment():
     """For another Python that is to import what this one can."""
     return os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+
+
+def with_files_of_at_most(size):
+    """Options for `call`. A build that counts its lines would have no room for them."""
+    return {
+        "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
+        "env": os.environ | {"LLVM_PROFILE_FILE": os.devnull},
+    }
 
 
 def call(*words, program=(PINNACE,), **options):

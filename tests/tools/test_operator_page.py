@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from armnn.registry import LAYERS
 from operator_page import BUILT_INS, PAGE, render
 
@@ -10,6 +11,7 @@ def first_cells():
     return set(re.findall(r"^\| `?(\w+)`? \|", PAGE.read_text(), re.MULTILINE))
 
 
+@pytest.mark.unsanitized
 def test_the_page_is_current():
     assert PAGE.read_text() == render(), "run ./dev operators"
 
