@@ -119,9 +119,17 @@ void launch_product(Lowering& lowering, Product product) {
                   product_variants(session, job, depth_of_grid));
 }
 
+template <class... Product>
+bool quantizes_input(const Operator& op) {
+  const auto quantizes = [](const auto* product) {
+    return product != nullptr && product->input_quantization != ops::InputQuantization::none;
+  };
+  return (quantizes(op.as<Product>()) || ...);
+}
+
 Objection object_to_product(const Graph& graph, const Node& node) {
-  const std::vector<Attribute> attributes = node.op.attributes();
-  if (std::ranges::count(attributes, Attribute("input_quantization", "none")) == 0) {
+  if (quantizes_input<ops::Convolution, ops::TransposedConvolution, ops::FullyConnected,
+                      ops::MatMul>(node.op)) {
     return "it does not quantize inputs as they arrive";
   }
   if (graph.type(node.inputs[1]).dtype == DataType::int16)
