@@ -37,6 +37,7 @@ def test_a_transformer_runs_whole_and_matches(name):
 
 
 @needs_shared
+@pytest.mark.unsanitized
 def test_every_convolution_of_the_real_models_is_on_the_device():
     for model in VISION.glob("*.tflite"):
         nodes = json_of("inspect", model, *ON_DEVICE, env=environment())["nodes"]
