@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 import onnx
 from onnx import helper
 
@@ -62,36 +63,45 @@ def nested(count: int) -> Nodes:
 FORMS: dict[str, Callable[[int], Nodes]] = {"chain": chain, "fan": fan, "nested": nested}
 
 
-def measure(command: Path, nodes: Nodes, backend: str) -> tuple[float, float]:
-    """The milliseconds from the file to a plan, and the peak megabytes."""
+def write(nodes: Nodes, path: Path) -> Path:
     inputs = [tensor("x"), helper.make_tensor_value_info("condition", onnx.TensorProto.BOOL, [])]
     output = helper.make_tensor_value_info("y", onnx.TensorProto.FLOAT, [None, 8])
     graph = helper.make_graph(nodes, "graph", inputs, [output])
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "model.onnx")
-        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 21)])
-        path.write_bytes(model.SerializeToString())
-        words = [str(command), "bench", str(path), "--backends", backend, "--runs", "1", "--json"]
-        report = json.loads(subprocess.check_output(words))
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 21)])
+    path.write_bytes(model.SerializeToString())
+    return path
+
+
+def measure(command: Path, path: Path, backend: str) -> tuple[float, float]:
+    """The milliseconds from the file to a plan, and the peak megabytes."""
+    words = [str(command), "bench", str(path), "--backends", backend, "--runs", "1", "--json"]
+    report = json.loads(subprocess.check_output(words))
     return report["load_ms"], report["peak_rss_mb"]
+
+
+def medians(command: Path, paths: list[Path], backend: str, rounds: int) -> list[list[float]]:
+    """Those figures for each file. The files take turns, so that a slow spell hits all alike."""
+    table = [[measure(command, path, backend) for path in paths] for _ in range(rounds)]
+    return [list(figures) for figures in np.median(table, axis=0)]
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--command", type=Path, default=Path("build/release/bin/pinnace"))
     parser.add_argument("--nodes", type=int, default=10_000, help="of the smaller graph")
+    parser.add_argument("--rounds", type=int, default=5)
     args = parser.parse_args()
     print("| Form | Backend | Small, ms | Large, ms | Growth | Small, MB | Large, MB | Growth |")
     print("|---|---|--:|--:|--:|--:|--:|--:|")
     worst = 0.0
-    for name, form in FORMS.items():
-        graphs = [form(args.nodes), form(10 * args.nodes)]
-        for backend in ("cpu", "reference"):
-            small, large = (measure(args.command, nodes, backend) for nodes in graphs)
-            pairs = list(zip(small, large, strict=True))
-            cells = " | ".join(f"{a:.0f} | {b:.0f} | {b / a:.1f}" for a, b in pairs)
-            print(f"| {name} | {backend} | {cells} |", flush=True)
-            worst = max(worst, *(b / a for a, b in pairs))
+    with tempfile.TemporaryDirectory() as folder:
+        for name, form in FORMS.items():
+            paths = [write(form(n), Path(folder, f"{n}.onnx")) for n in (args.nodes, 10 * args.nodes)]
+            for backend in ("cpu", "reference"):
+                pairs = list(zip(*medians(args.command, paths, backend, args.rounds), strict=True))
+                cells = " | ".join(f"{a:.0f} | {b:.0f} | {b / a:.1f}" for a, b in pairs)
+                print(f"| {name} | {backend} | {cells} |", flush=True)
+                worst = max(worst, *(b / a for a, b in pairs))
     return int(worst > MOST_GROWTH)
 
 

@@ -1,8 +1,11 @@
+#include <algorithm>
 #include <memory_resource>
 #include <string>
 #include <type_traits>
 #include <unordered_map>
+#include <utility>
 #include <variant>
+#include <vector>
 
 #include "graph/editor.hpp"
 #include "passes/passes.hpp"
@@ -73,20 +76,49 @@ void merge_small_constants(const Graph& graph, GraphEditor& editor) {
   }
 }
 
+/// Finds the first of the nodes that are alike. Those have the same latest input, so a node needs
+/// no key until another has that one too, and most never do.
+class Firsts {
+ public:
+  explicit Firsts(const Graph& graph) : graph_(graph), readers_(graph.values.size() + 1) {}
+
+  Node& like(Node& node) {
+    ValueId latest = 0;
+    for (const ValueId id : node.inputs)
+      latest = std::max<ValueId>(latest, id + 1);  // kNoValue is 0.
+    Readers& readers = readers_[latest];
+    if (readers.first == nullptr) return *(readers.first = &node);
+    if (!std::exchange(readers.have_keys, true)) by_key(*readers.first);
+    return by_key(node);
+  }
+
+ private:
+  struct Readers {
+    Node* first = nullptr;
+    bool have_keys = false;
+  };
+
+  Node& by_key(Node& node) {
+    return *keyed_.emplace(std::string_view(key_of(graph_, node).bytes()), &node).first->second;
+  }
+
+  const Graph& graph_;
+  std::vector<Readers> readers_;
+  // Keys that lie together, and go at once, keep a large graph from scattering over the heap.
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::unordered_map<std::pmr::string, Node*> keyed_{&memory_};
+};
+
 }  // namespace
 
 void merge_common_nodes(Graph& graph) {
   GraphEditor editor(graph);
   merge_small_constants(graph, editor);
-  // Keys that lie together, and go at once, keep a large graph from scattering over the heap.
-  std::pmr::monotonic_buffer_resource memory;
-  std::pmr::unordered_map<std::pmr::string, Node*> firsts(graph.nodes.size(), &memory);
+  Firsts firsts(graph);
   for (Node& node : graph.nodes) {
     if (node.op.role() == Role::state || node.op.role() == Role::control) continue;
-    const auto [entry, is_new] =
-        firsts.emplace(std::string_view(key_of(graph, node).bytes()), &node);
-    if (is_new) continue;
-    Node& first = *entry->second;
+    Node& first = firsts.like(node);
+    if (&first == &node) continue;
     for (std::size_t i = 0; i < node.outputs.size(); ++i) {
       editor.replace_uses(node.outputs[i], first.outputs[i]);
     }

@@ -1,5 +1,6 @@
 #include "runtime/tensor_names.hpp"
 
+#include <memory_resource>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -11,7 +12,10 @@ namespace pinnace {
 namespace {
 
 void name_own_tensors(Graph& graph) {
-  std::unordered_map<std::string, std::size_t> last_suffixes(graph.values.size());
+  // Entries that lie together, and go at once, keep a large graph from scattering over the heap.
+  std::pmr::monotonic_buffer_resource memory;
+  std::pmr::unordered_map<std::pmr::string, std::size_t> last_suffixes(graph.values.size(),
+                                                                       &memory);
   std::vector<Value*> clashing;
   const auto claim = [&](Value& value) {
     if (value.name.empty()) value.name = "tensor";
@@ -26,7 +30,7 @@ void name_own_tensors(Graph& graph) {
     if (value.is_constant()) claim(value);
   }
   for (Value* value : clashing) {
-    const std::string stem = value->name;
+    const std::pmr::string stem(value->name);
     do {
       value->name = fmt::format("{}#{}", stem, ++last_suffixes[stem]);
     } while (!last_suffixes.emplace(value->name, 1).second);

@@ -1,6 +1,7 @@
 #include "formats/onnx/node_order.hpp"
 
 #include <cstddef>
+#include <memory_resource>
 #include <string_view>
 #include <unordered_map>
 #include <unordered_set>
@@ -56,7 +57,8 @@ std::vector<std::string_view> sort_graph(GraphProto& graph) {
   TensorNames given{""};
   for (const ValueInfoProto& input : graph.inputs) given.insert(input.name);
   for (const TensorProto& tensor : graph.initializers) given.insert(tensor.name);
-  std::unordered_map<std::string_view, std::size_t> makers;
+  std::pmr::monotonic_buffer_resource memory;
+  std::pmr::unordered_map<std::string_view, std::size_t> makers(graph.nodes.size(), &memory);
   for (std::size_t index = 0; index < graph.nodes.size(); ++index) {
     for (const std::string_view name : graph.nodes[index].outputs) {
       if (!given.contains(name)) makers.emplace(name, index);
@@ -72,8 +74,7 @@ std::vector<std::string_view> sort_graph(GraphProto& graph) {
     const auto read = [&](const std::vector<std::string_view>& names) {
       for (const std::string_view name : names) {
         const auto maker = makers.find(name);
-        if (maker != makers.end()) sources[index].push_back(maker->second);
-        capture(name);
+        maker == makers.end() ? capture(name) : sources[index].push_back(maker->second);
       }
     };
     read(graph.nodes[index].inputs);

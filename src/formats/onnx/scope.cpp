@@ -98,6 +98,7 @@ Terms Scope::lower(const GraphProto& graph, const Terms& arguments) {
 
 Terms Scope::lower(const Block& block) {
   const std::string outer_origin = builder_.origin;
+  names_.reserve(names_.size() + block.nodes.size());
   std::optional<Terms> results;
   for (std::size_t i = 0; i < block.nodes.size() && !results; ++i) {
     const NodeProto& node = block.nodes[i];
