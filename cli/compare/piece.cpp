@@ -9,7 +9,7 @@ namespace pinnace::cli::compare {
 namespace {
 
 TensorView constant_view(const GraphTensor& tensor) {
-  return {tensor.type.dtype, tensor.type.shape, tensor.constant.get()};
+  return {tensor.type.dtype, tensor.type.shape, tensor.constant()};
 }
 
 /// Adds `node`. `input` gives the value for each position at which it has an input.

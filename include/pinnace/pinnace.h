@@ -429,7 +429,8 @@ typedef struct pn_input {
   size_t size;  ///< The bytes at `data`: at least as many as the shape needs.
 } pn_input;
 
-/// A buffer that the caller owns and a run writes. It may overlap no input and no other output.
+/// A buffer that the caller owns and a run writes. It may be the very bytes of an input, but may
+/// not otherwise overlap an input or another output.
 typedef struct pn_output {
   pn_dtype dtype;
   void* data;

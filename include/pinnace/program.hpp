@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <memory_resource>
@@ -72,9 +73,12 @@ struct Refusal {
 
 /// A tensor in one of a program's graphs.
 struct GraphTensor {
-  std::string name;                      ///< Unique within its graph, and never empty.
-  TensorType type;                       ///< Its shape may have unknown dimensions.
-  std::shared_ptr<const void> constant;  ///< The elements of a constant. Null for any other tensor.
+  std::string name;  ///< Unique within its graph, and never empty.
+  TensorType type;   ///< Its shape may have unknown dimensions.
+
+  /// Gives the elements of a constant, which last as long as this does. The first call may have to
+  /// make them from the model's file. It is empty for any other tensor.
+  std::function<const void*()> constant;
 };
 
 /// A program's main graph, or a body of one of its nodes.

@@ -63,7 +63,8 @@ class PINNACE_API Runner {
     return run(std::span(inputs.begin(), inputs.size()), options);
   }
 
-  /// Runs the model into the caller's buffers. An output may overlap no input and no other output.
+  /// Runs the model into the caller's buffers. An output may have the very bytes of an input, as
+  /// for a decoder's cache; it may not otherwise overlap an input or another output.
   /// Once the runner has met these input shapes, this allocates nothing, as long as they are among
   /// the last 32 sets that the program has planned for or looked up. Where an output's shape
   /// depends on the inputs' elements, a buffer of another shape is refused only after the model has

@@ -74,6 +74,9 @@ class Plan {
   /// Every plan is asked for this, and few for the steps themselves.
   virtual std::size_t step_count() const { return steps().size(); }
 
+  /// Whether a run is right if this input and this output, of one size, are the same bytes.
+  virtual bool may_share(std::size_t /*input*/, std::size_t /*output*/) const { return false; }
+
   /// Allocates nothing, and touches no memory outside `buffers` and its own constants.
   virtual void run(const Buffers& buffers, const RunContext& context) const = 0;
 };

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 
 #include "base/errors.hpp"
 #include "base/regular_file.hpp"
@@ -16,13 +17,14 @@ namespace fs = std::filesystem;
 
 using BlobHeader = std::array<std::byte, kAlignment>;
 
-BlobHeader header_for(const Digest& key, std::span<const std::byte> contents) {
-  constexpr std::string_view kMagic = "pinnace blob 1";
+BlobHeader header_for(const Digest& key, std::span<const std::byte> contents,
+                      const Fingerprinter* for_weights) {
+  const std::string_view magic = for_weights != nullptr ? "pinnace weights 1" : "pinnace blob 1";
   Hasher hasher;
   hasher.add(key);
-  hasher.add(contents);
+  for_weights != nullptr ? for_weights->add(contents, hasher) : hasher.add(contents);
   BlobHeader header{};
-  std::memcpy(header.data(), kMagic.data(), kMagic.size());
+  std::memcpy(header.data(), magic.data(), magic.size());
   std::ranges::copy(hasher.digest(), header.end() - sizeof(Digest));
   return header;
 }
@@ -44,15 +46,15 @@ fs::path default_cache_folder() {
 
 fs::path BlobCache::path_of(const Digest& key) const { return folder_ / (to_hex(key) + ".blob"); }
 
-std::optional<Bytes> BlobCache::find(const Digest& key) const {
+std::optional<Bytes> BlobCache::find(const Digest& key, const Fingerprinter* for_weights) const {
   const fs::path path = path_of(key);
   if (std::error_code ignored; !fs::exists(path, ignored)) return std::nullopt;
   try {
-    // Not mapped: whoever copies a cache over this one cuts its files short, and then fills them.
-    const Bytes file = RegularFile(path).read();
+    // Whoever copies a cache over this one cuts its files short, which a mapping does not survive.
+    const Bytes file = for_weights != nullptr ? RegularFile(path).map() : RegularFile(path).read();
     const auto header = file.span().first(std::min(file.size(), sizeof(BlobHeader)));
     const auto contents = file.span().subspan(header.size());
-    require(std::ranges::equal(header, header_for(key, contents)), "it is damaged");
+    require(std::ranges::equal(header, header_for(key, contents, for_weights)), "it is damaged");
     return file.share(contents);
   } catch (const Error& error) {
     notices_->add(fmt::format("the cached {} was not used: {}", path.native(), error.what()));
@@ -60,8 +62,9 @@ std::optional<Bytes> BlobCache::find(const Digest& key) const {
   }
 }
 
-void BlobCache::store(const Digest& key, std::span<const std::byte> contents) const {
-  const BlobHeader header = header_for(key, contents);
+void BlobCache::store(const Digest& key, std::span<const std::byte> contents,
+                      const Fingerprinter* for_weights) const {
+  const BlobHeader header = header_for(key, contents, for_weights);
   const std::array pieces{Bytes().share(header), Bytes().share(contents)};
   try {
     std::error_code failure;
@@ -73,6 +76,29 @@ void BlobCache::store(const Digest& key, std::span<const std::byte> contents) co
     if (must_store_) throw Error(error.code(), text);
     notices_->add(text);
   }
+}
+
+std::shared_ptr<const Fingerprinter> BlobCache::fingerprinter() const {
+  Hasher hasher;
+  hasher.add_text("secret of fingerprints 1");
+  const Digest key = hasher.digest();
+  Fingerprinter::Secret secret;
+  const auto load = [&] {
+    const std::optional<Bytes> stored = find(key);
+    if (!stored || stored->size() != sizeof secret) return false;
+    std::memcpy(secret.data(), stored->data(), sizeof secret);
+    return true;
+  };
+  if (!load()) {
+    std::ifstream random("/dev/urandom");
+    if (!random.read(reinterpret_cast<char*>(secret.data()), sizeof secret)) {
+      notices_->add("weights are not cached, since /dev/urandom cannot be read");
+      return nullptr;
+    }
+    store(key, std::as_bytes(std::span(secret)));
+    if (!load()) return nullptr;  // Another process may just have stored its own.
+  }
+  return std::make_shared<Fingerprinter>(secret);
 }
 
 }  // namespace pinnace

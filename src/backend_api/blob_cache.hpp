@@ -9,6 +9,7 @@
 #include "backend_api/notices.hpp"
 #include "base/bytes.hpp"
 #include "base/digest.hpp"
+#include "base/fingerprint.hpp"
 
 namespace pinnace {
 
@@ -23,10 +24,15 @@ class BlobCache {
   BlobCache(std::filesystem::path folder, bool must_store, std::shared_ptr<Notices> notices)
       : folder_(std::move(folder)), must_store_(must_store), notices_(std::move(notices)) {}
 
-  /// What was stored under `key`, aligned to kAlignment.
-  std::optional<Bytes> find(const Digest& key) const;
+  /// What was stored under `key`, aligned to kAlignment. Weights come with the `fingerprinter`,
+  /// which checks them more quickly, and are mapped, so that processes share them.
+  std::optional<Bytes> find(const Digest& key, const Fingerprinter* for_weights = nullptr) const;
 
-  void store(const Digest& key, std::span<const std::byte> contents) const;
+  void store(const Digest& key, std::span<const std::byte> contents,
+             const Fingerprinter* for_weights = nullptr) const;
+
+  /// One with the folder's secret, which is made on first use. Null if that cannot be stored.
+  std::shared_ptr<const Fingerprinter> fingerprinter() const;
 
  private:
   std::filesystem::path path_of(const Digest& key) const;

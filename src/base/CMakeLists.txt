@@ -3,8 +3,10 @@ target_sources(pinnace_objects PRIVATE
   budget.cpp
   bytes.cpp
   cores.cpp
+  deferred_bytes.cpp
   digest.cpp
   errors.cpp
+  fingerprint.cpp
   float_mode.cpp
   fmt.cpp
   mapped_file.cpp

@@ -20,4 +20,7 @@ class AllocatorScope {
   const Allocator* outer_;
 };
 
+/// That of the innermost scope, or null.
+Allocator current_allocator();
+
 }  // namespace pinnace

@@ -77,6 +77,10 @@ AllocatorScope::AllocatorScope(const Allocator& allocator)
 
 AllocatorScope::~AllocatorScope() { callers_allocator = outer_; }
 
+Allocator current_allocator() {
+  return callers_allocator != nullptr ? *callers_allocator : nullptr;
+}
+
 std::shared_ptr<std::byte> allocate(std::size_t size) {
   if (callers_allocator != nullptr) return allocate_from(*callers_allocator, size);
   return allocate_aligned(size, std::align_val_t{kAlignment});

@@ -51,6 +51,11 @@ class GrowingBuffer {
   std::size_t size_ = 0;
 };
 
+class DeferredBytes;
+
+/// All the bytes of `deferred`, which are made by the first call. It may fail as allocate() does.
+const std::byte* make_whole(const DeferredBytes& deferred);
+
 /// Immutable bytes that keep their owner alive, be it an allocation or a mapped file.
 /// The default holds nothing, which is not the same as holding zero bytes.
 class Bytes {
@@ -59,18 +64,30 @@ class Bytes {
   Bytes(std::shared_ptr<const std::byte> data, std::size_t size)
       : data_(std::move(data)), size_(size) {}
 
+  /// Bytes that are not made until `data` is called: see deferred_bytes.hpp.
+  explicit Bytes(std::shared_ptr<const DeferredBytes> deferred);
+
   static Bytes copy_of(std::span<const std::byte> bytes);
 
   /// `part`, which lies within these bytes, with the same owner.
-  Bytes share(std::span<const std::byte> part) const { return {{data_, part.data()}, part.size()}; }
+  Bytes share(std::span<const std::byte> part) const {
+    return {deferred_ ? Owner(deferred_, part.data()) : Owner(data_, part.data()), part.size()};
+  }
 
-  explicit operator bool() const { return data_ != nullptr; }
-  const std::byte* data() const { return data_.get(); }
+  explicit operator bool() const { return data_ != nullptr || deferred_ != nullptr; }
+  const std::byte* data() const { return deferred_ ? make_whole(*deferred_) : data_.get(); }
   std::size_t size() const { return size_; }
-  std::span<const std::byte> span() const { return {data_.get(), size_}; }
+  std::span<const std::byte> span() const { return {data(), size_}; }
+
+  /// One of these two is null.
+  const DeferredBytes* deferred() const { return deferred_.get(); }
+  const std::shared_ptr<const std::byte>& owner() const { return data_; }
 
  private:
-  std::shared_ptr<const std::byte> data_;
+  using Owner = std::shared_ptr<const std::byte>;
+
+  Owner data_;
+  std::shared_ptr<const DeferredBytes> deferred_;
   std::size_t size_ = 0;
 };
 

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "base/errors.hpp"
+#include "base/mapped_file.hpp"
 
 namespace pinnace {
 namespace {
@@ -43,8 +44,8 @@ Bytes RegularFile::map() const {
   if (length == 0) return Bytes::copy_of({});  // mmap refuses an empty range.
   void* memory = ::mmap(nullptr, length, PROT_READ, MAP_PRIVATE, descriptor_, 0);
   if (memory == MAP_FAILED) fail_with(errno);
-  const auto unmap = [memory, length](const std::byte*) { ::munmap(memory, length); };
-  return {{static_cast<const std::byte*>(memory), unmap}, length};
+  auto* start = static_cast<std::byte*>(memory);
+  return {{start, Unmap{start, length}}, length};
 }
 
 Bytes RegularFile::read() const {

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/deferred_bytes.hpp"
 #include "base/errors.hpp"
 #include "graph/type_check.hpp"
 
@@ -26,9 +27,7 @@ ValueId Graph::add_input(std::string name, TensorType type) {
 }
 
 ValueId Graph::add_constant(std::string name, TensorType type, Bytes data) {
-  if (reinterpret_cast<std::uintptr_t>(data.data()) % size_of(type.dtype) != 0) {
-    data = Bytes::copy_of(data.span());
-  }
+  data = aligned_to(size_of(type.dtype), std::move(data));
   Value value{std::move(name), std::move(type), std::move(data)};
   check_value(value);
   return append(values, std::move(value));

@@ -26,7 +26,7 @@ struct Value {
   Bytes constant;  ///< Aligned for its element type.
 
   bool is_constant() const { return static_cast<bool>(constant); }
-  Operand operand() const { return {&type, constant.data()}; }
+  Operand operand() const { return {&type, Elements(constant)}; }
 };
 
 struct Node {

@@ -4,24 +4,40 @@
 #include <cstdint>
 #include <span>
 
+#include "base/bytes.hpp"
 #include "pinnace/types.hpp"
 
 namespace pinnace {
 
+/// The address of a tensor's elements. Those that are deferred are made only if it is taken.
+class Elements {
+ public:
+  Elements(const void* address = nullptr) : address_(address) {}
+  explicit Elements(const Bytes& bytes)
+      : address_(bytes.owner().get()), deferred_(bytes.deferred()) {}
+
+  bool exist() const { return address_ != nullptr || deferred_ != nullptr; }
+  operator const void*() const { return deferred_ != nullptr ? make_whole(*deferred_) : address_; }
+
+ private:
+  const void* address_;
+  const DeferredBytes* deferred_ = nullptr;
+};
+
 /// An input of a node: its type and, where they are known, its elements. It owns neither.
 struct Operand {
   const TensorType* type = nullptr;  ///< Null for an omitted optional input.
-  const void* data = nullptr;        ///< Null while the elements are not known.
+  Elements data;                     ///< Null while they are not known.
 
   explicit operator bool() const { return type != nullptr; }
-  bool is_known() const { return data != nullptr; }
+  bool is_known() const { return data.exist(); }
   DataType dtype() const { return type->dtype; }
   const Shape& shape() const { return type->shape; }
   const Quantization& quantization() const { return type->quantization; }
 
   template <class T>
   const T* as() const {
-    return static_cast<const T*>(data);
+    return static_cast<const T*>(static_cast<const void*>(data));
   }
 
   /// An element of a known int32 or int64 operand.

@@ -15,7 +15,7 @@ using Variables = std::unordered_map<std::string_view, const Value*>;
 
 void check_stored_value(const Value& value) {
   check_value(value);
-  const auto address = reinterpret_cast<std::uintptr_t>(value.constant.data());
+  const auto address = reinterpret_cast<std::uintptr_t>(value.constant.owner().get());
   require(address % size_of(value.type.dtype) == 0, "tensor '{}' is not aligned for {}", value.name,
           value.type.dtype);
 }

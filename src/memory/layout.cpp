@@ -36,6 +36,7 @@ class Planner {
     }
     for (const ValueId id : graph_.outputs) layout.values[id] = storage(id).location;
     layout.workspace_bytes = allocator_.peak_bytes();
+    layout.ports = find_port_uses();
     return layout;
   }
 
@@ -54,10 +55,13 @@ class Planner {
 
   /// Places what does not lie in the workspace.
   void place_given_values() {
-    for (ValueId id = 0; id < graph_.values.size(); ++id) {
+    // A deferred constant that nothing reads is never made.
+    const auto place_constant = [&](ValueId id) {
       const Bytes& constant = graph_.values[id].constant;
       if (constant) storage(id).location = {Space::constant, 0, constant.data()};
-    }
+    };
+    for (const StepMemory& step : steps_) for_each_value(step, place_constant);
+    std::ranges::for_each(graph_.outputs, place_constant);
     for (std::size_t i = 0; i < graph_.inputs.size(); ++i) {
       storage(graph_.inputs[i]).location = {Space::input, i};
     }
@@ -116,6 +120,38 @@ class Planner {
       storage(id).holds_range = false;
       return;
     }
+  }
+
+  PortUses find_port_uses() {
+    PortUses uses{std::vector<std::size_t>(graph_.inputs.size()),
+                  std::vector<PortUses::Output>(graph_.outputs.size(), {steps_.size()})};
+    const auto read_until = [&](ValueId id, std::size_t end) {
+      const Location& place = storage(id).location;
+      if (place.space != Space::input) return;
+      uses.input_ends[place.position] = std::max(uses.input_ends[place.position], end);
+    };
+    for (const ValueId id : graph_.outputs) read_until(id, steps_.size() + 1);
+    for (std::size_t index = steps_.size(); index-- > 0;) {
+      const StepMemory& step = steps_[index];
+      for_each_value(step, [&](ValueId id) { read_until(id, index + 1); });
+      for (const ValueId& id : step.writes) {
+        const Location& place = storage(id).location;
+        if (place.space != Space::output) continue;
+        uses.outputs[place.position] = {
+            index, &id == &step.writes.front() ? overwritable_input(step) : std::nullopt};
+      }
+    }
+    return uses;
+  }
+
+  std::optional<std::size_t> overwritable_input(const StepMemory& step) {
+    for (const ValueId id : step.may_overwrite) {
+      if (id != kNoValue && storage(id).location.space == Space::input &&
+          bytes(id) == bytes(step.writes.front()) && every_read_allows_overwriting(step, id)) {
+        return storage(id).location.position;
+      }
+    }
+    return std::nullopt;
   }
 
   bool every_read_allows_overwriting(const StepMemory& step, ValueId id) const {

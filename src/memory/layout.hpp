@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -26,10 +27,27 @@ struct StepMemory {
   std::size_t scratch_bytes = 0;
 };
 
+/// When the steps use the caller's buffers, and so which of those could be one.
+struct PortUses {
+  struct Output {
+    std::size_t first_step;                         ///< That writes it, or else the count of steps.
+    std::optional<std::size_t> overwritable_input;  ///< By that step.
+  };
+
+  std::vector<std::size_t> input_ends;  ///< The step after the last that reads each.
+  std::vector<Output> outputs;
+
+  bool may_share(std::size_t input, std::size_t output) const {
+    const auto& [first_step, overwritable] = outputs[output];
+    return input_ends[input] <= first_step + (overwritable == input ? 1 : 0);
+  }
+};
+
 struct Layout {
   std::vector<Location> values;   ///< By ValueId. `nowhere` unless it is touched or an output.
   std::vector<Location> scratch;  ///< By step.
   std::size_t workspace_bytes = 0;
+  PortUses ports;
 };
 
 /// Places the values of `graph`, whose shapes are known, for running `steps` in order. Values whose

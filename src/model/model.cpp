@@ -60,7 +60,10 @@ Model Model::load(const std::filesystem::path& path, const Limits& limits) {
         [&] { return tracing::Label("load", "load").with("model", path.native()); });
     const auto allowance = std::make_shared<Allowance>(limits);
     const AllowanceScope limited(allowance);
-    return Impl::wrap(import_model_file(map_file(path), path), path.string(), allowance);
+    const Bytes file = map_file(path);
+    Model model = Impl::wrap(import_model_file(file, path), path.string(), allowance);
+    release_mapped_pages(file, 0, file.size());  // Weights lie among all that has been read.
+    return model;
   };
   return with_context(describe, [&] { return at_api_boundary(read); });
 }

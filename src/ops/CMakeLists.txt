@@ -4,6 +4,7 @@ target_sources(pinnace_objects PRIVATE
   attention.cpp
   binary.cpp
   binary_fixed_point.cpp
+  block_weights.cpp
   broadcasting.cpp
   bucketize.cpp
   cast.cpp

@@ -3,6 +3,7 @@ target_sources(pinnace_objects PRIVATE
   attention_scores.cpp
   common_batch.cpp
   commuting.cpp
+  deferred_results.cpp
   dimensions.cpp
   drop_no_ops.cpp
   fold_activations.cpp

@@ -30,12 +30,13 @@ void transpose_by_views(const Site& site, const Ints& permutation) {
                {site.add(ops::Squeeze{axes_of_size_one(shape)}, {x})});
 }
 
-void transpose_by_flags(const Site& site, ops::MatMul product) {
+void transpose_by_flags(const Site& site, ops::MatMul product, bool is_for_weights) {
   std::vector<ValueId> inputs = site.node.inputs;
   for (const std::size_t i : {0, 1}) {
     const Node* producer = site.editor.producer(inputs[i]);
     const auto* transpose = producer != nullptr ? producer->op.as<ops::Transpose>() : nullptr;
     if (transpose == nullptr || site.editor.use_count(inputs[i]) > 1) continue;
+    if (is_for_weights && (i == 0 || !site.value(producer->inputs[0]).is_constant())) continue;
     if (!is_float(site.value(inputs[i]).type.dtype)) continue;
     if (transpose->permutation != matrix_transposition(transpose->permutation.size())) continue;
     bool& flag = i == 0 ? product.transpose_a : product.transpose_b;
@@ -52,7 +53,15 @@ void absorb_transposes(Graph& graph) {
     if (const auto* transpose = site.node.op.as<ops::Transpose>()) {
       transpose_by_views(site, transpose->permutation);
     } else if (const auto* product = site.node.op.as<ops::MatMul>()) {
-      transpose_by_flags(site, *product);
+      transpose_by_flags(site, *product, /*is_for_weights=*/false);
+    }
+  });
+}
+
+void absorb_weight_transposes(Graph& graph) {
+  for_each_site(graph, [](const Site& site) {
+    if (const auto* product = site.node.op.as<ops::MatMul>()) {
+      transpose_by_flags(site, *product, /*is_for_weights=*/true);
     }
   });
 }

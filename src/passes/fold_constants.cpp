@@ -7,11 +7,13 @@
 #include <utility>
 
 #include "base/allowance.hpp"
+#include "base/deferred_bytes.hpp"
 #include "base/sizes.hpp"
 #include "graph/editor.hpp"
 #include "graph/specialize.hpp"
 #include "graph/type_check.hpp"
 #include "ops/quantize.hpp"
+#include "passes/deferred_results.hpp"
 #include "passes/passes.hpp"
 #include "pinnace/error.hpp"
 
@@ -52,7 +54,9 @@ bool dequantizes_bytes(const Graph& graph, const Node& node) {
 double constant_bytes(const Graph& graph, std::unordered_set<const void*>& seen) {
   double bytes = 0;
   for (const Value& value : graph.values) {
-    if (!value.is_constant() || !seen.insert(value.constant.data()).second) continue;
+    const Bytes& stored = in_any_alignment(value.constant);
+    const void* place = stored.deferred();
+    if (!stored || !seen.insert(place != nullptr ? place : stored.data()).second) continue;
     bytes += static_cast<double>(value.constant.size());
   }
   for (const Node& node : graph.nodes) {
@@ -105,6 +109,7 @@ std::optional<std::vector<Bytes>> ConstantFolder::evaluate(const Graph& graph, c
   for (const ValueId id : node.outputs) outputs.push_back(graph.type(id));
   try {
     if (!afford(node.op, {inputs}, outputs)) return std::nullopt;
+    if (std::optional<Bytes> result = deferred_result(graph, node)) return std::vector{*result};
     return evaluate_node(node, inputs, outputs);
   } catch (const Error&) {
     return std::nullopt;  // A run reports it, if it ever reaches the node.

@@ -1,5 +1,6 @@
 #include <map>
 
+#include "ops/fully_connected.hpp"
 #include "ops/mat_mul.hpp"
 #include "passes/formulas.hpp"
 #include "passes/linear_layer.hpp"
@@ -13,7 +14,7 @@ namespace {
 constexpr std::size_t kMaxScaledMatrixBytes = 1 << 20;
 
 bool is_worth_scaling(const Graph& graph, const Node& layer) {
-  return !pattern::is<ops::MatMul>(layer.op) ||
+  return !pattern::is<ops::MatMul, ops::FullyConnected>(layer.op) ||
          graph.values[layer.inputs[kWeightsInput]].constant.size() <= kMaxScaledMatrixBytes;
 }
 

@@ -38,6 +38,9 @@ void sink_transposes(Graph& graph);
 /// Makes views of a Transpose that moves no element, and a MatMul's flag of one that it can do.
 void absorb_transposes(Graph& graph);
 
+/// Makes a MatMul's flag of the Transpose of its constant weights, which folding would copy.
+void absorb_weight_transposes(Graph& graph);
+
 /// Makes one Unary of each spelling of GELU, SiLU and hard swish.
 void fuse_activations(Graph& graph);
 

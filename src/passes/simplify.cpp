@@ -54,6 +54,7 @@ class Simplifier {
 
   void run() {
     apply("remove_dead_nodes", remove_dead_nodes);  // So that nothing is folded in vain.
+    if (has<ops::Transpose>()) apply("absorb_weight_transposes", absorb_weight_transposes);
     if (has<ops::Quantize, ops::Dequantize, ops::DynamicQuantize, ops::Cast>()) fuse_on_bytes();
     fold(ConstantFolder::Weights::dequantized);
     apply("merge_common_nodes", merge_common_nodes);

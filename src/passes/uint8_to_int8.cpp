@@ -1,9 +1,9 @@
-#include <algorithm>
 #include <utility>
 
 #include "graph/pattern.hpp"
 #include "ops/cast.hpp"
 #include "ops/quantize.hpp"
+#include "passes/deferred_results.hpp"
 #include "passes/passes.hpp"
 
 namespace pinnace::passes {
@@ -25,13 +25,6 @@ TensorType as_int8(TensorType type) {
   type.dtype = DataType::int8;
   for (std::int32_t& zero_point : type.quantization.zero_points) zero_point -= 128;
   return type;
-}
-
-Bytes subtract_128(const Bytes& bytes) {
-  const std::shared_ptr<std::byte> memory = allocate(bytes.size());
-  std::ranges::transform(bytes.span(), memory.get(),
-                         [](std::byte stored) { return stored ^ std::byte{0x80}; });
-  return {memory, bytes.size()};
 }
 
 /// Each quantized uint8 value gets an int8 twin. Its source makes one of the two, and the other is
@@ -105,7 +98,7 @@ class Converter {
     const Value& source = graph_.values[from];
     Value& target = graph_.values[to];
     if (source.is_constant()) {
-      target.constant = subtract_128(source.constant);
+      target.constant = with_signs_flipped(source.constant);
       return;
     }
     graph_.nodes.push_back({.op = ops::Quantize{.to = target.type.dtype},

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <tuple>
+#include <utility>
 
 #include "base/bytes.hpp"
 #include "base/errors.hpp"
@@ -40,6 +42,7 @@ Bindings::Bindings(const Model& model)
   for (const TensorInfo& info : model.inputs()) inputs_.push_back({&info, false});
   for (const TensorInfo& info : model.outputs()) outputs_.push_back({&info, true});
   ranges_.reserve(inputs_.size() + outputs_.size());
+  shared_.reserve(inputs_.size());
 }
 
 void Bindings::check_inputs(std::span<const TensorView> inputs) const {
@@ -129,17 +132,45 @@ void Bindings::finish(std::span<const MutableTensorView> outputs) const {
   }
 }
 
+void Bindings::set_aside_inputs(FunctionRef<bool(std::size_t, std::size_t)> may_share,
+                                GrowingBuffer& spare) {
+  std::erase_if(shared_, [&](SharedBuffer pair) { return may_share(pair.input, pair.output); });
+  if (shared_.empty()) return;
+  const auto room_for = [&](SharedBuffer pair) {
+    return round_up(inputs_[pair.input].bytes, kAlignment);
+  };
+  std::size_t total = 0;
+  for (const SharedBuffer pair : shared_) {
+    if (__builtin_add_overflow(total, room_for(pair), &total)) throw std::bad_alloc();
+  }
+  std::byte* copy = spare.reserve(total);
+  for (const SharedBuffer pair : shared_) {
+    std::memcpy(copy, input_pointers_[pair.input], inputs_[pair.input].bytes);
+    input_pointers_[pair.input] = std::exchange(copy, copy + room_for(pair));
+  }
+}
+
 void Bindings::check_overlaps() {
+  // An output comes before the inputs that have its very bytes, and stands for them.
+  std::ranges::sort(ranges_, {}, [](const Range& range) {
+    return std::tuple(range.begin, range.end(), !range.port->is_output);
+  });
+  shared_.clear();
   // Until a clash only inputs overlap, so a range can clash only if it meets the furthest so far.
-  std::ranges::sort(ranges_, {}, &Range::begin);
   const Range* furthest = nullptr;
   for (const Range& range : ranges_) {
-    if (furthest != nullptr && range.begin < furthest->end() &&
-        (range.port->is_output || furthest->port->is_output)) {
+    if (furthest == nullptr || range.begin >= furthest->end()) {
+      furthest = &range;
+    } else if (!range.port->is_output && !furthest->port->is_output) {
+      if (range.end() > furthest->end()) furthest = &range;
+    } else if (!range.port->is_output && range.begin == furthest->begin &&
+               range.end() == furthest->end()) {
+      shared_.push_back({static_cast<std::size_t>(range.port - inputs_.data()),
+                         static_cast<std::size_t>(furthest->port - outputs_.data())});
+    } else {
       fail(ErrorCode::invalid_argument, "the buffers of {} and {} overlap",
            furthest->port->describe(), range.port->describe());
     }
-    if (furthest == nullptr || range.end() > furthest->end()) furthest = &range;
   }
 }
 

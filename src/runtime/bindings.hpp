@@ -6,13 +6,15 @@
 #include <string>
 #include <vector>
 
+#include "base/bytes.hpp"
+#include "base/function_ref.hpp"
 #include "pinnace/model.hpp"
 #include "pinnace/tensor.hpp"
 
 namespace pinnace {
 
 /// Turns a caller's tensors into the pointers that a plan expects. Every check fails with
-/// `invalid_argument`, and only the constructor allocates.
+/// `invalid_argument`. Only the constructor allocates, and `spare` as it grows.
 class Bindings {
  public:
   /// `model` outlives this.
@@ -32,11 +34,18 @@ class Bindings {
   /// Checks that no input is null, and returns aligned pointers.
   std::span<const void* const> bind_inputs(std::span<const TensorView> inputs, std::byte* arena);
 
-  /// Checks the outputs, and that none is null or overlaps another or an input that was bound.
+  /// Checks the outputs, and that none is null or overlaps another or a part of a bound input.
   void check_outputs(std::span<const MutableTensorView> outputs);
 
   /// As check_outputs, and returns aligned pointers.
   std::span<void* const> bind_outputs(std::span<const MutableTensorView> outputs, std::byte* arena);
+
+  /// Whether a checked output has the bytes of an input.
+  bool has_shared_buffers() const { return !shared_.empty(); }
+
+  /// Binds a copy in `spare` for each input that has the bytes of an output, but may not.
+  void set_aside_inputs(FunctionRef<bool(std::size_t input, std::size_t output)> may_share,
+                        GrowingBuffer& spare);
 
   /// Delivers the outputs that were misaligned.
   void finish(std::span<const MutableTensorView> outputs) const;
@@ -64,6 +73,11 @@ class Bindings {
     std::uintptr_t end() const { return begin + port->bytes; }
   };
 
+  struct SharedBuffer {
+    std::size_t input;
+    std::size_t output;
+  };
+
   static std::size_t resize(std::span<Port> ports, std::span<const Shape> shapes,
                             std::size_t start);
   void add_range(const Port& port, const void* data);
@@ -74,6 +88,7 @@ class Bindings {
   std::vector<const void*> input_pointers_;
   std::vector<void*> output_pointers_;
   std::vector<Range> ranges_;
+  std::vector<SharedBuffer> shared_;
 };
 
 }  // namespace pinnace

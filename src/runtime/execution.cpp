@@ -20,6 +20,7 @@ class WholeExecution final : public Execution {
         whole_(whole),
         bindings_(model),
         arena_(memory.arena()),
+        spare_(memory.add_buffer()),
         input_shapes_(model.inputs().size()) {}
 
   std::vector<Shape> output_shapes(std::span<const Shape> input_shapes) override {
@@ -43,9 +44,12 @@ class WholeExecution final : public Execution {
            const RunScope& scope) override {
     prepare(inputs);
     std::byte* arena = arena_.reserve(arena_.size());
-    scope.run(
-        plan_, threads_,
-        {bindings_.bind_inputs(inputs, arena), bindings_.bind_outputs(outputs, arena), arena});
+    const Buffers buffers{bindings_.bind_inputs(inputs, arena),
+                          bindings_.bind_outputs(outputs, arena), arena};
+    bindings_.set_aside_inputs(
+        [&](std::size_t input, std::size_t output) { return plan_->may_share(input, output); },
+        spare_);
+    scope.run(plan_, threads_, buffers);
     bindings_.finish(outputs);
   }
 
@@ -72,6 +76,7 @@ class WholeExecution final : public Execution {
   const Segment& whole_;
   Bindings bindings_;
   GrowingBuffer& arena_;
+  GrowingBuffer& spare_;
 
   std::shared_ptr<const GraphPlan> plan_;
   std::vector<Shape> input_shapes_;  ///< Those of `plan_`.
@@ -85,10 +90,12 @@ class StagedExecution final : public Execution {
       : graph_(staged.graph()),
         bindings_(model),
         staging_(memory.add_buffer()),
+        spare_(memory.add_buffer()),
         frame_(staged, memory),
         inputs_(model.inputs().size()),
         input_shapes_(inputs_.size()),
-        output_shapes_(model.outputs().size()) {}
+        output_shapes_(model.outputs().size()),
+        copies_(output_shapes_.size()) {}
 
   std::vector<Shape> output_shapes(std::span<const Shape> input_shapes) override {
     bindings_.check_input_shapes(input_shapes);
@@ -115,10 +122,11 @@ class StagedExecution final : public Execution {
 
   void run(std::span<const TensorView> inputs, std::span<const MutableTensorView> outputs,
            const RunScope& scope) override {
-    const std::span<const TensorView> results = compute(inputs, scope);
+    std::span<const TensorView> results = compute(inputs, scope);
     std::ranges::transform(results, output_shapes_.begin(), &TensorView::shape);
     bindings_.resize_outputs(output_shapes_, 0);
     bindings_.check_outputs(outputs);
+    if (bindings_.has_shared_buffers()) results = set_aside(results);
     for (std::size_t i = 0; i < results.size(); ++i) {
       std::copy_n(static_cast<const std::byte*>(results[i].data),
                   byte_size(results[i].dtype, results[i].shape),
@@ -127,6 +135,20 @@ class StagedExecution final : public Execution {
   }
 
  private:
+  /// A result may be an input, over which an earlier result is about to be written.
+  std::span<const TensorView> set_aside(std::span<const TensorView> results) {
+    std::size_t total = 0;  // The outputs are as large, and do not overlap.
+    for (const TensorView& result : results) total += byte_size(result.dtype, result.shape);
+    std::byte* next = spare_.reserve(total);
+    std::ranges::transform(results, copies_.begin(), [&](const TensorView& result) {
+      const TensorView copy{result.dtype, result.shape, next};
+      next = std::copy_n(static_cast<const std::byte*>(result.data),
+                         byte_size(result.dtype, result.shape), next);
+      return copy;
+    });
+    return copies_;
+  }
+
   std::span<const TensorView> compute(std::span<const TensorView> inputs, const RunScope& scope) {
     bindings_.check_inputs(inputs);
     std::ranges::transform(inputs, input_shapes_.begin(), &TensorView::shape);
@@ -142,10 +164,12 @@ class StagedExecution final : public Execution {
   const Graph& graph_;
   Bindings bindings_;
   GrowingBuffer& staging_;
+  GrowingBuffer& spare_;
   Frame frame_;
   std::vector<TensorView> inputs_;
   std::vector<Shape> input_shapes_;
   std::vector<Shape> output_shapes_;
+  std::vector<TensorView> copies_;
 };
 
 }  // namespace

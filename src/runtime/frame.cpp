@@ -185,9 +185,13 @@ Frame::Frame(const StagedGraph& staged, WorkingMemory& memory) : staged_(staged)
   for (const StagedGraph::Part& part : staged.parts()) {
     calls_.push_back(make_call(graph, part, memory));
   }
-  for (const Value& value : graph.values) {
-    values_.push_back({value.type.dtype, value.type.shape, value.constant.data()});
-  }
+  for (const Value& value : graph.values) values_.push_back({value.type.dtype, value.type.shape});
+  // The other constants are the segments' own business, and may never be made.
+  const auto bind_constants = [&](const std::vector<ValueId>& ids) {
+    for (const ValueId id : ids) values_[id].data = graph.values[id].constant.data();
+  };
+  bind_constants(graph.outputs);
+  for (const StagedGraph::Part& part : staged.parts()) bind_constants(part.group.inputs);
 }
 
 Frame::~Frame() = default;

@@ -65,6 +65,7 @@ void GraphPlan::add_crossings(const Graph& graph, std::span<const CompiledGroup>
 void GraphPlan::locate_values(const Graph& graph, std::span<const CompiledGroup> groups,
                               const Layout& layout) {
   workspace_bytes_ = layout.workspace_bytes;
+  ports_ = layout.ports;
   const auto locate = [&](ValueId id) {
     if (graph.values[id].is_constant()) constants_.push_back(graph.values[id].constant);
     return layout.values[id];
@@ -94,6 +95,19 @@ std::size_t GraphPlan::useful_threads() const {
   std::size_t most = 1;
   for (const Call& call : calls_) most = std::max(most, call.plan->useful_threads());
   return most;
+}
+
+bool GraphPlan::may_share(std::size_t input, std::size_t output) const {
+  if (!crossings_.empty()) return false;  // A device may use the caller's bytes at other times.
+  if (ports_.may_share(input, output)) return true;
+  const std::size_t writer = ports_.outputs[output].first_step;
+  if (writer == calls_.size() || ports_.input_ends[input] != writer + 1) return false;
+  const Call& call = calls_[writer];
+  const auto index_of = [](const std::vector<Location>& list, const Location& location) {
+    return static_cast<std::size_t>(std::ranges::find(list, location) - list.begin());
+  };
+  return call.plan->may_share(index_of(call.inputs, {Location::Space::input, input}),
+                              index_of(call.outputs, {Location::Space::output, output}));
 }
 
 void GraphPlan::Call::translate(StepTensor& tensor) const {

@@ -47,6 +47,7 @@ class GraphPlan final : public Plan {
   std::size_t useful_threads() const override;
   std::vector<StepInfo> steps() const override;
   std::size_t step_count() const override;
+  bool may_share(std::size_t input, std::size_t output) const override;
   void run(const Buffers& buffers, const RunContext& context) const override;
 
   const std::vector<Shape>& output_shapes() const { return output_shapes_; }
@@ -91,6 +92,7 @@ class GraphPlan final : public Plan {
   std::deque<DeviceBlock> blocks_;
   std::vector<Crossing> crossings_;
   std::vector<Copy> copies_;
+  PortUses ports_;
   std::vector<Bytes> constants_;  ///< Keeps the results of shape arithmetic alive.
   std::vector<Shape> output_shapes_;
   std::size_t workspace_bytes_ = 0;

@@ -1,8 +1,8 @@
 #include "runtime/outline.hpp"
 
-#include <memory>
 #include <utility>
 
+#include "base/errors.hpp"
 #include "runtime/watching.hpp"
 
 namespace pinnace {
@@ -12,7 +12,9 @@ GraphTensor outline_tensor(const Graph& graph, ValueId id) {
   const Value& value = graph.values[id];
   GraphTensor tensor{value.name, value.type};
   if (value.is_constant()) {
-    tensor.constant = {std::make_shared<const Bytes>(value.constant), value.constant.data()};
+    tensor.constant = [bytes = value.constant]() -> const void* {
+      return at_api_boundary([&] { return bytes.data(); });
+    };
   }
   return tensor;
 }

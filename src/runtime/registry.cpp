@@ -51,7 +51,7 @@ BackendInfo probe(const KnownBackend& known) {
 }  // namespace
 
 BackendRegistry::Impl::Impl() {
-  add({built_in("cpu", {cpu::kReuseMemoryOption, cpu::kWinogradOption}),
+  add({built_in("cpu", {cpu::kReuseMemoryOption, cpu::kWeightCacheOption, cpu::kWinogradOption}),
        [](const BackendOptions& told) { return cpu::make_backend(told); }});
   add(opencl::known_backend());
   add({built_in(kReferenceName),

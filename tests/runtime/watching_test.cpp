@@ -56,7 +56,7 @@ TEST(Outline, AConstantOutlivesItsProgram) {
     return compile(net.finish({net.binary("add", x, net.constant(list({5, 7})))})).placement();
   }();
   EXPECT_EQ(nodes[0].inputs[0]->constant, nullptr);
-  EXPECT_THAT(std::span(static_cast<const float*>(nodes[0].inputs[1]->constant.get()), 2),
+  EXPECT_THAT(std::span(static_cast<const float*>(nodes[0].inputs[1]->constant()), 2),
               ElementsAre(5, 7));
 }
 

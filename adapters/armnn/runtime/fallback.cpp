@@ -50,7 +50,7 @@ std::optional<std::string> refusal_by(const std::string& backend,
   pinnace::NodeQuery query{.op = node.op, .attributes = node.attributes};
   for (const auto& input : node.inputs) {
     query.inputs.emplace_back();
-    if (input) query.inputs.back() = {input->type, input->constant.get()};
+    if (input) query.inputs.back() = {input->type, input->constant ? input->constant() : nullptr};
   }
   for (const auto& output : node.outputs)
     query.output_quantization.push_back(output.type.quantization);

@@ -74,7 +74,7 @@ Profiler::Profiler(std::vector<pinnace::NodePlacement> nodes) : nodes_(std::move
   // A profiler may outlive its network, whose weights it must not keep.
   for (pinnace::NodePlacement& node : nodes_) {
     for (auto& input : node.inputs) {
-      if (input) input->constant.reset();
+      if (input) input->constant = nullptr;
     }
   }
 }

@@ -4,6 +4,8 @@ target_sources(pinnace_objects PRIVATE
   isa.cpp
   lowering/attention.cpp
   lowering/binary.cpp
+  lowering/block_packing.cpp
+  lowering/block_product.cpp
   lowering/broadcast_rows.cpp
   lowering/byte_depthwise.cpp
   lowering/byte_functions.cpp
@@ -27,8 +29,8 @@ target_sources(pinnace_objects PRIVATE
   lowering/mat_mul.cpp
   lowering/movement.cpp
   lowering/normalize.cpp
-  lowering/packed_weights.cpp
   lowering/packer.cpp
+  lowering/packing.cpp
   lowering/parameters.cpp
   lowering/patches.cpp
   lowering/permutation.cpp
@@ -49,10 +51,12 @@ target_sources(pinnace_objects PRIVATE
   lowering/top_k.cpp
   lowering/transposes.cpp
   lowering/unary.cpp
+  lowering/weight_cache.cpp
   lowering/winograd.cpp
-  lowering/winograd_weights.cpp
+  lowering/winograd_convolution.cpp
   plan.cpp
   step.cpp
+  weight_store.cpp
 )
 if(PINNACE_SANITIZE)
   target_sources(pinnace_objects PRIVATE highway_abort.cpp)

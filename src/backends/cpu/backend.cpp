@@ -4,8 +4,8 @@
 
 #include "backends/cpu/bands.hpp"
 #include "backends/cpu/isa.hpp"
-#include "backends/cpu/lowering/packed_weights.hpp"
 #include "backends/cpu/lowering/rules.hpp"
+#include "backends/cpu/lowering/weight_cache.hpp"
 #include "backends/cpu/plan.hpp"
 #include "base/errors.hpp"
 #include "graph/specialize.hpp"
@@ -37,8 +37,12 @@ std::optional<std::string> find_objection_once_widened(const Graph& graph, Node 
 
 class CpuPartition final : public CompiledPartition {
  public:
-  CpuPartition(Graph graph, const Kernels& kernels, const Grain& grain)
-      : graph_(std::move(graph)), kernels_(kernels), grain_(grain) {
+  CpuPartition(Graph graph, const Kernels& kernels, const Grain& grain,
+               std::shared_ptr<const WeightStore> store)
+      : graph_(std::move(graph)),
+        kernels_(kernels),
+        grain_(grain),
+        weights_(graph_, std::move(store)) {
     passes::widen_floats(
         graph_, [&](const Node& node) { return find_objection(graph_, node).has_value(); });
     passes::fold_padding(graph_);
@@ -60,12 +64,13 @@ class CpuPartition final : public CompiledPartition {
   Graph graph_;
   Kernels kernels_;
   Grain grain_;
-  mutable WeightCache weights_{graph_};
+  mutable WeightCache weights_;
 };
 
 class CpuBackend final : public Backend {
  public:
-  CpuBackend(const Kernels& kernels, const Grain& grain) : kernels_(kernels), grain_(grain) {}
+  CpuBackend(const Kernels& kernels, const Grain& grain, std::shared_ptr<const WeightStore> store)
+      : kernels_(kernels), grain_(grain), store_(std::move(store)) {}
 
   std::string_view name() const override { return "cpu"; }
 
@@ -80,13 +85,21 @@ class CpuBackend final : public Backend {
   }
 
   std::unique_ptr<const CompiledPartition> compile(Graph partition) const override {
-    return std::make_unique<CpuPartition>(std::move(partition), kernels_, grain_);
+    return std::make_unique<CpuPartition>(std::move(partition), kernels_, grain_, store_);
   }
 
  private:
   Kernels kernels_;
   Grain grain_;
+  std::shared_ptr<const WeightStore> store_;
 };
+
+std::shared_ptr<const WeightStore> open_store(const BackendOptions& options) {
+  if (options.cache) return WeightStore::open(options.cache);
+  if (options.notices)
+    options.notices->add("weights are not cached, since there is no cache folder");
+  return nullptr;
+}
 
 }  // namespace
 
@@ -94,19 +107,21 @@ std::shared_ptr<const Backend> make_backend(const BackendOptions& options) {
   const Kernels& best = choose_kernels();
   Kernels kernels = options.reduced_precision ? with_half_products(best) : best;
   Grain grain;
+  std::shared_ptr<const WeightStore> store;
   for (const auto& [name, value] : options.own) {
     if (value != "on" && value != "off") {
       fail(ErrorCode::invalid_argument, "the option '{}' of 'cpu' is 'on' or 'off', not '{}'", name,
            value);
     }
-    if (name == kWinogradOption && value == "off") kernels.winograd_input_f32.run = nullptr;
+    if (name == kWinogradOption) kernels.permits_float_winograd = value == "on";
+    if (name == kWeightCacheOption && value == "on") store = open_store(options);
     if (name == kReuseMemoryOption) grain.reuses_memory = value == "on";
   }
-  return make_backend(kernels, grain);
+  return std::make_shared<CpuBackend>(kernels, grain, std::move(store));
 }
 
 std::shared_ptr<const Backend> make_backend(const Kernels& kernels, const Grain& grain) {
-  return std::make_shared<CpuBackend>(kernels, grain);
+  return std::make_shared<CpuBackend>(kernels, grain, nullptr);
 }
 
 }  // namespace pinnace::cpu

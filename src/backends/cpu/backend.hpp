@@ -11,6 +11,7 @@ struct Grain;
 struct Kernels;
 
 inline constexpr const char* kWinogradOption = "winograd";
+inline constexpr const char* kWeightCacheOption = "weight_cache";
 inline constexpr const char* kReuseMemoryOption = "reuse_memory";
 
 /// The backend of SIMD kernels, on the instruction set that choose_kernels() picks.

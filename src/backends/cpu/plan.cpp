@@ -77,6 +77,10 @@ class CpuPlan final : public Plan {
 
   std::size_t step_count() const override { return loops_.size(); }
 
+  bool may_share(std::size_t input, std::size_t output) const override {
+    return layout_.ports.may_share(input, output);
+  }
+
   void run(const Buffers& buffers, const RunContext& context) const override {
     const FloatModeScope mode(kernel_float_mode());
     for (std::size_t index = 0; index < loops_.size(); ++index) {

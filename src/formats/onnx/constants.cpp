@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/deferred_bytes.hpp"
 #include "base/errors.hpp"
 #include "base/sizes.hpp"
 #include "formats/onnx/data_types.hpp"
@@ -57,7 +58,7 @@ Value Constants::decode(const TensorProto& tensor) {
   if (is_4_bit) bytes = widen_nibbles(bytes, type);
   if (reinterpret_cast<std::uintptr_t>(bytes.data()) % size_of(dtype) != 0) {
     budget_.charge(size);
-    bytes = Bytes::copy_of(bytes.span());
+    bytes = aligned_to(size_of(dtype), std::move(bytes));
   }
   return {std::string(tensor.name), type, std::move(bytes)};
 }

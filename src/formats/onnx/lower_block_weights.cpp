@@ -1,11 +1,11 @@
 // ONNX Runtime's operators on weights of a few bits, with a scale for each block of them. A byte
 // holds its first weight in its low bits.
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <string_view>
+#include <utility>
 
 #include "base/sizes.hpp"
 #include "formats/onnx/layer.hpp"
@@ -15,7 +15,7 @@
 #include "formats/onnx/table.hpp"
 #include "formats/onnx/terms.hpp"
 #include "graph/type_check.hpp"
-#include "ops/elements.hpp"
+#include "ops/block_weights.hpp"
 #include "ops/mat_mul.hpp"
 
 namespace pinnace::onnx {
@@ -29,18 +29,14 @@ std::int64_t read_bits(Layer& layer) {
   return bits;
 }
 
-int bit_field(const std::uint8_t* packed, std::int64_t index, std::int64_t bits) {
-  return (packed[index * bits / 8] >> (index * bits % 8)) & ((1 << bits) - 1);
-}
-
-/// The operand of a constant of `count` elements. It lasts until the graph grows.
-Operand block_constant(Term term, std::int64_t count, std::string_view what) {
+/// A constant of `count` elements.
+ops::BlockFormat::List block_constant(Term term, std::int64_t count, std::string_view what) {
   if (!term.is_constant()) {
     fail(ErrorCode::unsupported, "{} that are not constant are not supported", what);
   }
   require(term.shape().element_count() == count, "{} must be {} elements, but have the shape {}",
           what, count, term.shape());
-  return term.value().operand();
+  return {term.dtype(), term.value().constant};
 }
 
 /// The weights of MatMulNBits, as float32 [N, K].
@@ -57,33 +53,19 @@ Term expand_blocks(Layer& layer) {
   const bool has_packed_zeros = given[2] && given[2].dtype() == DataType::uint8;
   const std::int64_t zeros_per_row =
       has_packed_zeros ? divide_up<std::int64_t>(blocks * bits, 8) : blocks;
-  const Operand weights =
-      block_constant(given[0], checked_multiply(rows * blocks, block_bytes), "weights");
-  const Operand scales = block_constant(given[1], rows * blocks, "scales");
-  const Operand zeros =
-      given[2] ? block_constant(given[2], rows * zeros_per_row, "zero points") : Operand{};
-  const auto zero_point = [&](std::int64_t row, std::int64_t block) -> double {
-    if (!zeros) return 1 << (bits - 1);
-    if (!has_packed_zeros) return ops::read_stored(zeros, row * blocks + block);
-    return bit_field(zeros.as<std::uint8_t>() + row * zeros_per_row, block, bits);
-  };
+  const Bytes codes =
+      block_constant(given[0], checked_multiply(rows * blocks, block_bytes), "weights").entries;
+  const auto size = [](std::int64_t count) { return static_cast<std::size_t>(count); };
+  ops::BlockFormat format{size(rows), size(depth), size(block_size), size(bits)};
+  format.scales = block_constant(given[1], rows * blocks, "scales");
+  if (given[2]) format.zero_points = block_constant(given[2], rows * zeros_per_row, "zero points");
+  format.zero_points.is_packed = has_packed_zeros;
+  format.usual_zero_point = 1U << (bits - 1);
 
   const TensorType type{DataType::float32, {rows, depth}};
   layer.scope().import().budget.charge(byte_size(type));
-  const std::shared_ptr<std::byte> memory = allocate(byte_size(type));
-  auto* next = reinterpret_cast<float*>(memory.get());
-  for (std::int64_t row = 0; row < rows; ++row) {
-    for (std::int64_t block = 0; block < blocks; ++block) {
-      const auto* packed = weights.as<std::uint8_t>() + (row * blocks + block) * block_bytes;
-      const auto scale = static_cast<float>(ops::read_stored(scales, row * blocks + block));
-      const auto zero = static_cast<float>(zero_point(row, block));
-      const std::int64_t count = std::min(block_size, depth - block * block_size);
-      for (std::int64_t i = 0; i < count; ++i) {
-        *next++ = (static_cast<float>(bit_field(packed, i, bits)) - zero) * scale;
-      }
-    }
-  }
-  return layer.builder().constant({given[0].value().name, type, {memory, byte_size(type)}});
+  const Bytes weights(std::make_shared<ops::BlockWeights>(codes, std::move(format)));
+  return layer.builder().constant({given[0].value().name, type, weights});
 }
 
 Term lower_mat_mul_n_bits(Layer& layer) {

@@ -8,7 +8,8 @@
 
 #include "base/sizes.hpp"
 #include "formats/tflite/tensors.hpp"
-#include "ops/elements.hpp"
+#include "graph/type_check.hpp"
+#include "ops/block_weights.hpp"
 
 namespace pinnace::tflite {
 namespace {
@@ -40,32 +41,37 @@ Bytes dequantize_blocks(const Subgraph& subgraph, const schema::Tensor& tensor) 
   if (list(details.block_shape()).size() != 0) {
     fail(ErrorCode::unsupported, "blockwise quantization with a block_shape is not supported");
   }
-  const Value stored = stored_constant(subgraph.file(), tensor);
-  const Shape& shape = stored.type.shape;
+  const TensorType type = stored_type(tensor);
   const std::int64_t size = details.block_size();
-  require(is_integer(stored.type.dtype) && size > 0 && shape.rank() > 0 && shape.back() % size == 0,
-          "{} cannot be quantized in blocks of {}", stored.type, size);
-
-  const std::int64_t blocks = shape.element_count() / size;
-  const Value scales = list_by_block(subgraph, details.scales(), blocks, "scales");
-  const Value zero_points =
-      details.zero_points() < 0
-          ? Value{}
-          : list_by_block(subgraph, details.zero_points(), blocks, "zero points");
-
+  const Shape& shape = type.shape;
+  require(is_integer(type.dtype) && size > 0 && shape.rank() > 0 && shape.back() % size == 0,
+          "{} cannot be quantized in blocks of {}", type, size);
   const std::size_t bytes = byte_size(DataType::float32, shape);
-  subgraph.file().charge(bytes);
-  std::shared_ptr<std::byte> memory = allocate(bytes);
-  auto* reals = reinterpret_cast<float*>(memory.get());
-  for (std::int64_t block = 0; block < blocks; ++block) {
-    const double scale = ops::read_stored(scales.operand(), block);
-    const double zero =
-        zero_points.is_constant() ? ops::read_stored(zero_points.operand(), block) : 0;
-    for (std::int64_t i = block * size; i < (block + 1) * size; ++i) {
-      reals[i] = static_cast<float>(scale * (ops::read_stored(stored.operand(), i) - zero));
-    }
+  const std::int64_t blocks = shape.element_count() / size;
+  const auto list_at = [&](TensorIndex index, std::string_view what) {
+    const Value entries = list_by_block(subgraph, index, blocks, what);
+    return ops::BlockFormat::List{entries.type.dtype, entries.constant};
+  };
+  ops::BlockFormat format{.depth = static_cast<std::size_t>(shape.back()),
+                          .block_size = static_cast<std::size_t>(size),
+                          .is_signed = range_of(type.dtype).min < 0,
+                          .scales = list_at(details.scales(), "scales")};
+  if (details.zero_points() >= 0)
+    format.zero_points = list_at(details.zero_points(), "zero points");
+  if (size_of(type.dtype) != 1) {
+    fail(ErrorCode::unsupported, "blockwise quantization of {} is not supported", type.dtype);
   }
-  return {std::move(memory), bytes};
+
+  // Rows that end within a byte are first given a byte for each element.
+  const std::size_t bits = packed_bits(tensor.type());
+  const bool stays_packed = bits != 0 && format.depth * bits % 8 == 0;
+  format.bits = stays_packed ? bits : 8;
+  const Bytes codes = stays_packed ? packed_data(subgraph.file(), tensor, type)
+                                   : stored_constant(subgraph.file(), tensor).constant;
+  if (bytes == 0) return Bytes::copy_of({});
+  subgraph.file().charge(bytes);
+  format.rows = bytes / sizeof(float) / format.depth;
+  return Bytes(std::make_shared<ops::BlockWeights>(codes, std::move(format)));
 }
 
 }  // namespace pinnace::tflite

@@ -45,10 +45,11 @@ DataType read_dtype(schema::TensorType type) {
   }
 }
 
-/// The bits in an element of a type that packs several into a byte, or else 0.
-std::size_t packed_bits(schema::TensorType type) {
-  if (type == schema::TensorType::INT2) return 2;
-  return type == schema::TensorType::INT4 || type == schema::TensorType::UINT4 ? 4 : 0;
+Bytes own_buffer(File& file, const schema::Tensor& tensor) {
+  if (tensor.external_buffer() != 0) {
+    fail(ErrorCode::unsupported, "data in another file (external_buffer) is not supported");
+  }
+  return file.buffer(tensor.buffer());
 }
 
 /// `data` less any zeros that pad it past `size`. Other excess means that the shape is wrong.
@@ -64,9 +65,6 @@ Bytes without_padding(const Bytes& data, std::size_t size) {
 Bytes unpack_elements(File& file, const Bytes& packed, std::size_t bits, const TensorType& type) {
   const std::size_t count = byte_size(type);
   const std::size_t per_byte = 8 / bits;
-  require(packed.size() == divide_up(count, per_byte),
-          "{} elements of {} bits take {} bytes, not {}", count, bits, divide_up(count, per_byte),
-          packed.size());
   file.charge(count);
   const int mask = (1 << bits) - 1;
   const int sign = type.dtype == DataType::int8 ? 1 << (bits - 1) : 0;
@@ -151,6 +149,11 @@ TensorType declared_type(File& file, const schema::Tensor& tensor) {
   return type;
 }
 
+std::size_t packed_bits(schema::TensorType type) {
+  if (type == schema::TensorType::INT2) return 2;
+  return type == schema::TensorType::INT4 || type == schema::TensorType::UINT4 ? 4 : 0;
+}
+
 TensorType stored_type(const schema::Tensor& tensor) {
   return {read_dtype(tensor.type()), default_shape(tensor)};
 }
@@ -176,18 +179,25 @@ Shape default_shape(const schema::Tensor& tensor) {
   return shape;
 }
 
+Bytes packed_data(File& file, const schema::Tensor& tensor, const TensorType& type) {
+  const std::size_t bits = packed_bits(tensor.type());
+  const Bytes data = own_buffer(file, tensor);
+  if (tensor.sparsity()) {
+    fail(ErrorCode::unsupported, "a sparse tensor of {} bits is not supported", bits);
+  }
+  const std::size_t count = byte_size(type);
+  const std::size_t size = divide_up(count, 8 / bits);
+  Bytes packed = without_padding(data, size);
+  require(packed.size() == size, "{} elements of {} bits take {} bytes, not {}", count, bits, size,
+          packed.size());
+  return packed;
+}
+
 Bytes constant_data(File& file, const schema::Tensor& tensor, const TensorType& type) {
-  if (tensor.external_buffer() != 0) {
-    fail(ErrorCode::unsupported, "data in another file (external_buffer) is not supported");
-  }
-  Bytes data = file.buffer(tensor.buffer());
   if (const std::size_t bits = packed_bits(tensor.type()); bits != 0) {
-    if (tensor.sparsity()) {
-      fail(ErrorCode::unsupported, "a sparse tensor of {} bits is not supported", bits);
-    }
-    const std::size_t size = divide_up(byte_size(type), 8 / bits);
-    return unpack_elements(file, without_padding(data, size), bits, type);
+    return unpack_elements(file, packed_data(file, tensor, type), bits, type);
   }
+  const Bytes data = own_buffer(file, tensor);
   if (tensor.sparsity()) return expand_sparse(file, *tensor.sparsity(), type, data.span());
 
   require(data.size() != 0 || byte_size(type) == 0,

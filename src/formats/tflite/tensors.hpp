@@ -23,6 +23,12 @@ Quantization stored_quantization(File& file, const schema::Tensor& tensor);
 /// The shape that the tensor has until an input is given another. No dimension is unknown.
 Shape default_shape(const schema::Tensor& tensor);
 
+/// The bits in an element of a type that packs several into a byte, or else 0.
+std::size_t packed_bits(schema::TensorType type);
+
+/// The bytes of a constant of such a type. The first element is in the lowest bits.
+Bytes packed_data(File& file, const schema::Tensor& tensor, const TensorType& type);
+
 /// The dense elements of a constant of this type.
 Bytes constant_data(File& file, const schema::Tensor& tensor, const TensorType& type);
 

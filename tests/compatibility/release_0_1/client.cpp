@@ -63,7 +63,7 @@ void reports_on(const Program& program, Runner& runner) {
   CHECK(nodes[1].op == "Binary" && nodes[1].backend == "cpu" && nodes[1].model_outputs[0] == 0U);
   CHECK(nodes[1].refusals[0].backend == "adder");
   CHECK(nodes[1].attributes[0] == Attribute("kind", "multiply"));
-  CHECK(static_cast<const float*>(nodes[1].inputs[1]->constant.get())[1] == -1);
+  CHECK(static_cast<const float*>(nodes[1].inputs[1]->constant())[1] == -1);
   CHECK(nodes[1].outputs[0].name == program.graphs()[0].outputs[0].name);
   CHECK(std::ranges::count(program.edges(), Edge{"sum", "adder", "cpu", Transfer::copied}) == 1);
 

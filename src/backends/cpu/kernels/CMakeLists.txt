@@ -4,6 +4,7 @@ set(other_sources
   attention_block.cpp
   attention_rows.cpp
   binary.cpp
+  block_weights.cpp
   cast.cpp
   convert.cpp
   curves.cpp

@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include "backends/cpu/kernels/attention_job.hpp"
+#include "backends/cpu/kernels/blocks_job.hpp"
 #include "backends/cpu/kernels/depthwise_jobs.hpp"
 #include "backends/cpu/kernels/elementwise_jobs.hpp"
 #include "backends/cpu/kernels/jobs.hpp"
@@ -28,65 +29,69 @@ namespace pinnace::cpu {
   KERNEL(interleave_i8, InterleaveJob) \
   KERNEL(depthwise_i8, ByteDepthwiseJob)
 
-#define PINNACE_OTHER_KERNELS(KERNEL)            \
-  KERNEL(gemm_f32, GemmJob)                      \
-  KERNEL(winograd_input_f32, WinogradInputJob)   \
-  KERNEL(winograd_output_f32, WinogradOutputJob) \
-  KERNEL(winograd_input_i8, WinogradInputJob)    \
-  KERNEL(winograd_output_i8, WinogradOutputJob)  \
-  KERNEL(depthwise_tile_f32, DepthwiseTileJob)   \
-  KERNEL(depthwise_f32, DepthwiseJob)            \
-  KERNEL(depthwise_i16, DepthwiseJob)            \
-  KERNEL(find_range, RangeJob)                   \
-  KERNEL(quantize_row, QuantizeRowJob)           \
-  KERNEL(round_row, QuantizeRowJob)              \
-  KERNEL(split_i16, SplitJob)                    \
-  KERNEL(rescale_hybrid, RescaleJob)             \
-  KERNEL(rescale_i16, RescaleJob)                \
-  KERNEL(pool_f32, PoolJob)                      \
-  KERNEL(pool_i8, PoolJob)                       \
-  KERNEL(pool_i16, PoolJob)                      \
-  KERNEL(reduce_f32, ReduceJob)                  \
-  KERNEL(reduce_i8, ReduceJob)                   \
-  KERNEL(arg_max_f32, ArgMaxJob)                 \
-  KERNEL(arg_max_i8, ArgMaxJob)                  \
-  KERNEL(normalize_f32, NormalizeJob)            \
-  KERNEL(local_normalize_f32, LocalNormalizeJob) \
-  KERNEL(real_fft_f32, FftJob)                   \
-  KERNEL(binary_f32, BinaryJob)                  \
-  KERNEL(binary_i8, BinaryJob)                   \
-  KERNEL(binary_i16, BinaryJob)                  \
-  KERNEL(binary_plain, PlainBinaryJob)           \
-  KERNEL(compare, CompareJob)                    \
-  KERNEL(choose, SelectJob)                      \
-  KERNEL(cast, CastJob)                          \
-  KERNEL(curve_f32, CurveJob)                    \
-  KERNEL(lookup_wide, WideLookupJob)             \
-  KERNEL(unary_f32, UnaryJob)                    \
-  KERNEL(softmax_f32, SoftmaxJob)                \
-  KERNEL(attend_block, AttentionJob)             \
-  KERNEL(attend_rows, AttentionJob)              \
-  KERNEL(stretch_f32, StretchJob)                \
-  KERNEL(stretch_i8, StretchJob)                 \
-  KERNEL(blend_f32, BlendJob)                    \
-  KERNEL(blend_i8, BlendJob)                     \
-  KERNEL(offset_sums, OffsetSumsJob)             \
-  KERNEL(requantize_i8, RequantizeJob)           \
-  KERNEL(requantize_i16, RequantizeJob)          \
-  KERNEL(lstm_f32, LstmJob)                      \
-  KERNEL(gru_f32, GruJob)                        \
-  KERNEL(reset_gru_f32, ResetGruJob)             \
-  KERNEL(update_cell_i16, UpdateCellJob)         \
-  KERNEL(cell_output_i16, CellOutputJob)         \
-  KERNEL(dot_rows_f32, DotRowsJob)               \
-  KERNEL(dot_rows_i16, DotRowsJob)               \
-  KERNEL(quantize, ConvertJob)                   \
-  KERNEL(dequantize_i8, ConvertJob)              \
-  KERNEL(dequantize_u8, ConvertJob)              \
-  KERNEL(transpose_8, TransposeJob)              \
-  KERNEL(transpose_16, TransposeJob)             \
-  KERNEL(transpose_32, TransposeJob)             \
-  KERNEL(flip_sign, ConvertJob)                  \
+#define PINNACE_OTHER_KERNELS(KERNEL)              \
+  KERNEL(gemm_f32, GemmJob)                        \
+  KERNEL(dot_blocks, BlocksJob)                    \
+  KERNEL(expand_blocks, BlocksJob)                 \
+  KERNEL(winograd_weights_f32, WinogradWeightsJob) \
+  KERNEL(winograd_weights_i16, WinogradWeightsJob) \
+  KERNEL(winograd_input_f32, WinogradInputJob)     \
+  KERNEL(winograd_output_f32, WinogradOutputJob)   \
+  KERNEL(winograd_input_i8, WinogradInputJob)      \
+  KERNEL(winograd_output_i8, WinogradOutputJob)    \
+  KERNEL(depthwise_tile_f32, DepthwiseTileJob)     \
+  KERNEL(depthwise_f32, DepthwiseJob)              \
+  KERNEL(depthwise_i16, DepthwiseJob)              \
+  KERNEL(find_range, RangeJob)                     \
+  KERNEL(quantize_row, QuantizeRowJob)             \
+  KERNEL(round_row, QuantizeRowJob)                \
+  KERNEL(split_i16, SplitJob)                      \
+  KERNEL(rescale_hybrid, RescaleJob)               \
+  KERNEL(rescale_i16, RescaleJob)                  \
+  KERNEL(pool_f32, PoolJob)                        \
+  KERNEL(pool_i8, PoolJob)                         \
+  KERNEL(pool_i16, PoolJob)                        \
+  KERNEL(reduce_f32, ReduceJob)                    \
+  KERNEL(reduce_i8, ReduceJob)                     \
+  KERNEL(arg_max_f32, ArgMaxJob)                   \
+  KERNEL(arg_max_i8, ArgMaxJob)                    \
+  KERNEL(normalize_f32, NormalizeJob)              \
+  KERNEL(local_normalize_f32, LocalNormalizeJob)   \
+  KERNEL(real_fft_f32, FftJob)                     \
+  KERNEL(binary_f32, BinaryJob)                    \
+  KERNEL(binary_i8, BinaryJob)                     \
+  KERNEL(binary_i16, BinaryJob)                    \
+  KERNEL(binary_plain, PlainBinaryJob)             \
+  KERNEL(compare, CompareJob)                      \
+  KERNEL(choose, SelectJob)                        \
+  KERNEL(cast, CastJob)                            \
+  KERNEL(curve_f32, CurveJob)                      \
+  KERNEL(lookup_wide, WideLookupJob)               \
+  KERNEL(unary_f32, UnaryJob)                      \
+  KERNEL(softmax_f32, SoftmaxJob)                  \
+  KERNEL(attend_block, AttentionJob)               \
+  KERNEL(attend_rows, AttentionJob)                \
+  KERNEL(stretch_f32, StretchJob)                  \
+  KERNEL(stretch_i8, StretchJob)                   \
+  KERNEL(blend_f32, BlendJob)                      \
+  KERNEL(blend_i8, BlendJob)                       \
+  KERNEL(offset_sums, OffsetSumsJob)               \
+  KERNEL(requantize_i8, RequantizeJob)             \
+  KERNEL(requantize_i16, RequantizeJob)            \
+  KERNEL(lstm_f32, LstmJob)                        \
+  KERNEL(gru_f32, GruJob)                          \
+  KERNEL(reset_gru_f32, ResetGruJob)               \
+  KERNEL(update_cell_i16, UpdateCellJob)           \
+  KERNEL(cell_output_i16, CellOutputJob)           \
+  KERNEL(dot_rows_f32, DotRowsJob)                 \
+  KERNEL(dot_rows_i16, DotRowsJob)                 \
+  KERNEL(quantize, ConvertJob)                     \
+  KERNEL(dequantize_i8, ConvertJob)                \
+  KERNEL(dequantize_u8, ConvertJob)                \
+  KERNEL(transpose_8, TransposeJob)                \
+  KERNEL(transpose_16, TransposeJob)               \
+  KERNEL(transpose_32, TransposeJob)               \
+  KERNEL(flip_sign, ConvertJob)                    \
   KERNEL(lookup, LookupJob)
 
 template <class Job>
@@ -120,6 +125,7 @@ struct Kernels {
 #undef PINNACE_KERNEL_ENTRY
 
   const HalfKernels* half = nullptr;  ///< Only where reduced precision is permitted.
+  bool permits_float_winograd = true;
 };
 
 }  // namespace pinnace::cpu

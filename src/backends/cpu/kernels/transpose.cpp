@@ -75,6 +75,11 @@ void transpose(const TransposeJob& job) {
       hn::StoreInterleaved3(hn::LoadU(tag, first), hn::LoadU(tag, first + from),
                             hn::LoadU(tag, first + 2 * from), tag, output + 3 * column);
     });
+  } else if (columns >= kSide<T> && rows == 2 && to == 2) {  // A shuffle of two groups of channels.
+    for_each_side<T>(columns, [&](std::size_t column) PINNACE_INLINE_LAMBDA {
+      hn::StoreInterleaved2(hn::LoadU(tag, input + column), hn::LoadU(tag, input + from + column),
+                            tag, output + 2 * column);
+    });
   } else {
     for (std::size_t column = 0; column < columns; ++column) {
       for (std::size_t row = 0; row < rows; ++row) {

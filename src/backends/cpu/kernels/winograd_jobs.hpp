@@ -1,9 +1,10 @@
 #pragma once
 
-// The arguments of Winograd's transforms for 3 x 3 windows. As in jobs.hpp, no function is defined.
+// The arguments of Winograd's transforms for windows of 3. As in jobs.hpp, no function is defined.
 //
 // A tile of side x side outputs comes from a square of side + 2 inputs. Each position of that
-// square has a matrix product of its own, between the two transforms.
+// square has a matrix product of its own, between the two transforms. For floats, a window that is
+// one line of 3 has tiles that are one column.
 
 #include <cstddef>
 
@@ -18,9 +19,24 @@ inline constexpr std::size_t kLargestWinogradSide = 4;
 inline constexpr float kNearPoint = 0.625F;
 inline constexpr float kFarPoint = 1.5F;
 
+struct WinogradTile {
+  std::size_t side;
+  bool is_line;
+};
+
+/// Transforms `count` windows, in whole vectors. int16 ones come out four times as large.
+struct WinogradWeightsJob {
+  WinogradTile tile;
+  const void* taps;
+  std::size_t tap_stride;
+  std::size_t count;
+  void* output;
+  std::size_t position_stride;
+};
+
 /// Transforms the inputs of one tile. int8 has a side of 2, and becomes int16.
 struct WinogradInputJob {
-  std::size_t side;
+  WinogradTile tile;
   const void* const* pixels;  ///< By position, row after row.
   std::size_t channels;
   void* output;  ///< Whole vectors of channels for each position.
@@ -29,7 +45,7 @@ struct WinogradInputJob {
 
 /// Transforms the products of one tile and one panel, and finishes them.
 struct WinogradOutputJob {
-  std::size_t side;
+  WinogradTile tile;
   const void* products;  ///< Whole vectors of columns for each position: float or int32.
   std::size_t position_stride;
   std::size_t columns;
@@ -38,7 +54,8 @@ struct WinogradOutputJob {
   std::size_t first_pixel;
   std::size_t rows;  ///< Those of the tile that are within the output.
   std::size_t width;
-  std::size_t output_width;
+  std::size_t row_step;  ///< In pixels.
+  std::size_t column_step;
 
   Epilogue epilogue;
   void* output;

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "backends/cpu/lowering/block_product.hpp"
 #include "backends/cpu/lowering/depthwise.hpp"
 #include "backends/cpu/lowering/product.hpp"
 #include "backends/cpu/lowering/product_node.hpp"
@@ -65,6 +66,7 @@ std::vector<Step> lower_convolution(const Lowering& lowering) {
 
 std::vector<Step> lower_fully_connected(const Lowering& lowering) {
   check_product(lowering);
+  if (auto steps = lower_block_product(lowering)) return std::move(*steps);
   return steps_for(lowering, {Product::pointwise(lowering.input_type().shape, 1, 1)});
 }
 

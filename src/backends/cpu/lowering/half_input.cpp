@@ -8,6 +8,7 @@
 #include "backends/cpu/lowering/packer.hpp"
 #include "backends/cpu/lowering/product_node.hpp"
 #include "backends/cpu/lowering/temporaries.hpp"
+#include "backends/cpu/lowering/weight_cache.hpp"
 
 namespace pinnace::cpu {
 namespace {

@@ -9,6 +9,8 @@
 
 #include "backends/cpu/lowering/reference_steps.hpp"
 #include "backends/cpu/lowering/strided_copy.hpp"
+#include "backends/cpu/lowering/temporaries.hpp"
+#include "base/deferred_bytes.hpp"
 #include "base/errors.hpp"
 #include "base/sizes.hpp"
 #include "ops/gather.hpp"
@@ -89,15 +91,19 @@ std::vector<Step> gather_steps(const Lowering& lowering, const ops::Gathering& g
                     : bytes == 8 ? pick_pieces<8>
                                  : pick_pieces<0>;
 
-  Step step = lowering.step("gather", {lowering.input(), positions});
+  // A table of embeddings is read where it lies, so only the rows that are used take memory.
+  ValueId table = lowering.input();
+  if (const Bytes& stored = lowering.graph.values[table].constant; stored.deferred() != nullptr) {
+    table = add_constant_buffer(lowering, in_any_alignment(stored));
+  }
+  Step step = lowering.step("gather", {table, positions});
   step.units = to_size(gathering.batches) * rows * count;
   step.cycles = static_cast<double>(step.units) * (2 + static_cast<double>(bytes) / 16);
-  step.run = [=, x = lowering.input(), y = lowering.output()](const Frame& frame, std::size_t first,
-                                                              std::size_t end) {
+  step.run = [=, y = lowering.output()](const Frame& frame, std::size_t first, std::size_t end) {
     while (first < end) {
       const std::size_t row = first / count;
       const std::size_t length = std::min(end, (row + 1) * count) - first;
-      pick(frame.read(x) + row * row_bytes,
+      pick(frame.read(table) + row * row_bytes,
            read_positions(frame, positions) + row / rows * count + first % count, length, bytes,
            frame.write(y) + first * bytes);
       first += length;

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "backends/cpu/lowering/block_product.hpp"
 #include "backends/cpu/lowering/product.hpp"
 #include "backends/cpu/lowering/product_node.hpp"
 #include "backends/cpu/lowering/strided_copy.hpp"
@@ -47,6 +48,7 @@ ValueId rows_of_a(const Lowering& lowering, std::vector<Step>& steps) {
 
 std::vector<Step> lower_mat_mul(const Lowering& lowering) {
   check_product(lowering);
+  if (auto steps = lower_block_product(lowering)) return std::move(*steps);
   std::vector<std::size_t> matrices;
   ops::for_each_product(lowering.input_type(0).shape, lowering.input_type(1).shape,
                         [&](std::int64_t /*output*/, const ops::Sources& sources) {

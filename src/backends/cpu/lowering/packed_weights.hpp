@@ -3,14 +3,9 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
-#include <map>
-#include <memory>
-#include <mutex>
-#include <utility>
 #include <vector>
 
 #include "backends/cpu/kernels/kernels.hpp"
-#include "base/function_ref.hpp"
 #include "graph/graph.hpp"
 
 namespace pinnace::cpu {
@@ -36,8 +31,9 @@ struct WeightLayout {
   std::vector<std::size_t> taps;
   std::size_t taps_per_segment = 1;
   WeightOrder order = WeightOrder::filters;
-  bool is_real = false;  ///< Whether quantized weights become the floats that they stand for.
-  bool is_half = false;  ///< Whether float32 weights become float16.
+  bool is_real = false;       ///< Whether quantized weights become the floats that they stand for.
+  bool is_half = false;       ///< Whether float32 weights become float16.
+  bool is_in_blocks = false;  ///< Whether BlockWeights keep their few bits.
   std::size_t winograd_side = 0;  ///< Unless 0, the segments become the positions of such a tile.
 
   auto operator<=>(const WeightLayout&) const = default;
@@ -84,52 +80,6 @@ struct PackedWeights {
 struct HalfScales {
   std::vector<float> outputs;  ///< By channel.
   std::vector<float> inputs;   ///< By channel of the input. 0 if all its weights are.
-};
-
-/// The packed weights of one partition, which all its plans share. Any thread may use it.
-class WeightCache {
- public:
-  explicit WeightCache(const Graph& partition) : partition_(partition) {}
-
-  /// Whether `id` is the same constant in every plan.
-  bool can_hold(ValueId id) const { return partition_.values[id].is_constant(); }
-
-  /// Packs on first use. The result lasts as long as the cache.
-  const PackedWeights& get(const Graph& graph, const WeightLayout& layout, const Kernels& kernels);
-
-  /// The same for the scales that every float16 layout of these weights shares.
-  const HalfScales& half_scales(ValueId weights, WeightOrder order);
-
-  /// What the bias that goes with some of these weights depends on.
-  struct BiasKey {
-    const PackedWeights* weights;
-    ValueId bias;
-    std::int64_t zero_point;
-    int numbers;
-
-    auto operator<=>(const BiasKey&) const = default;
-  };
-
-  /// Calls `pack` on first use.
-  Bytes get_bias(const BiasKey& key, FunctionRef<Bytes()> pack);
-
- private:
-  PackedWeights pack(const Value& weights, const WeightLayout& layout, const Kernels& kernels);
-  PackedWeights pack_halves(const Value& weights, const WeightLayout& layout,
-                            const Kernels& kernels);
-
-  /// Layers lie one after the other, in the order in which they run. So they share huge pages, and
-  /// a kernel that fetches ahead of its own weights gets the next layer's.
-  std::shared_ptr<std::byte> take_memory(std::size_t bytes);
-
-  const Graph& partition_;
-  std::recursive_mutex mutex_;
-  std::map<WeightLayout, PackedWeights> packed_;
-  std::map<std::pair<ValueId, WeightOrder>, HalfScales> half_scales_;
-  std::map<BiasKey, Bytes> biases_;
-  std::shared_ptr<std::byte> slab_;
-  std::size_t slab_bytes_ = 0;
-  std::size_t slab_used_ = 0;
 };
 
 }  // namespace pinnace::cpu

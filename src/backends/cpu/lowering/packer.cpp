@@ -1,6 +1,8 @@
 #include "backends/cpu/lowering/packer.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cstring>
 #include <type_traits>
 
 #include "backends/cpu/lowering/lowering.hpp"
@@ -8,6 +10,48 @@
 #include "ops/elements.hpp"
 
 namespace pinnace::cpu {
+namespace {
+
+/// Enough to fill cache lines of the panel, and few enough for the processor to follow.
+constexpr std::size_t kLinesAtOnce = 16;
+
+/// The compiler vectorizes a loop of a fixed length.
+constexpr std::size_t kStripBytes = 64;
+
+/// Calls `visit(first, count)` for strips of `size` bytes. All counts but the last are constants.
+template <class Visit>
+void for_each_strip(std::size_t size, const Visit& visit) {
+  std::size_t first = 0;
+  for (; first + kStripBytes <= size; first += kStripBytes) {
+    visit(first, std::integral_constant<std::size_t, kStripBytes>{});
+  }
+  visit(first, size - first);
+}
+
+std::int64_t sum_of_bytes(const std::byte* bytes, std::size_t size) {
+  std::int64_t total = 0;
+  for_each_strip(size, [&](std::size_t first, auto count) {
+    std::int16_t sum = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      sum = static_cast<std::int16_t>(sum + static_cast<std::int8_t>(bytes[first + i]));
+    }
+    total += sum;
+  });
+  return total;
+}
+
+template <class Wide, class Function>
+void widen(const std::byte* bytes, std::size_t size, std::byte* to, const Function& function) {
+  for_each_strip(size, [&](std::size_t first, auto count) {
+    std::array<Wide, kStripBytes> strip;
+    for (std::size_t i = 0; i < count; ++i) {
+      strip[i] = function(static_cast<std::int8_t>(bytes[first + i]));
+    }
+    std::memcpy(to + first * sizeof(Wide), strip.data(), count * sizeof(Wide));
+  });
+}
+
+}  // namespace
 
 Filters Filters::of(const Shape& weights, WeightOrder order) {
   const std::size_t rank = weights.rank();
@@ -26,8 +70,12 @@ Packer::Packer(const TensorType& weights, const WeightLayout& layout, const Kern
     : filters_(Filters::of(weights.shape, layout.order)),
       stored_bytes_(size_of(weights.dtype)),
       lanes_(kernels.lanes),
-      is_depthwise_(layout.is_depthwise) {
-  for (std::size_t channel = 0; channel < filters_.channels; ++channel) {
+      is_depthwise_(layout.is_depthwise),
+      has_columns_(layout.order == WeightOrder::columns),
+      transpose_8_(kernels.transpose_8),
+      transpose_16_(kernels.transpose_16),
+      transpose_32_(kernels.transpose_32) {
+  for (std::size_t channel = 0; stored_bytes_ == 1 && channel < filters_.channels; ++channel) {
     const ops::Affine affine =
         ops::affine_of(weights.quantization, static_cast<std::int64_t>(channel));
     scales_.push_back(layout.is_real ? affine.scale : 1);
@@ -39,20 +87,25 @@ Packer::Packer(const TensorType& weights, const WeightLayout& layout, const Kern
     group_ = is_depthwise_ ? kernels.int8.rows : kernels.int8.group;
   }
   if (is_depthwise_) {
-    positions_ = layout.taps;
-    for (std::size_t tap = 0; layout.taps.empty() && tap < filters_.size; ++tap) {
-      positions_.push_back(tap);
-    }
+    for (const std::size_t tap : layout.taps) add_run(tap, 1);
+    if (layout.taps.empty()) add_run(0, filters_.size);
+    copies_ = (depth_ - to_size(std::ranges::count(layout.taps, kNoTap))) / filters_.size;
     arrangement_ = {.panels = {{.columns = filters_.channels}},
                     .slots = round_up(filters_.channels, lanes_)};
   } else {
     const bool has_taps = layout.order == WeightOrder::filters;
-    list_positions(layout, has_taps ? to_size(weights.shape.back()) : filters_.size);
+    list_runs(layout, has_taps ? to_size(weights.shape.back()) : filters_.size);
     add_panels(layout.groups, kernels.panel_vectors);
   }
-  packed_bytes_ = byte_size(DataType::uint8,
-                            {static_cast<std::int64_t>(arrangement_.slots), std::ssize(positions_),
-                             static_cast<std::int64_t>(element_bytes_)});
+  const auto bytes_of_lines = [&](std::size_t lines) {
+    return byte_size(DataType::uint8,
+                     {static_cast<std::int64_t>(lines), static_cast<std::int64_t>(depth_),
+                      static_cast<std::int64_t>(element_bytes_)});
+  };
+  packed_bytes_ = bytes_of_lines(arrangement_.slots);
+  if (stored_bytes_ == 1 || !has_columns_) {
+    lines_bytes_ = round_up(bytes_of_lines(std::min(kLinesAtOnce, filters_.channels)), kAlignment);
+  }
 
   // Bytes have no room for a weight less its zero point.
   if (element_bytes_ == 1 && std::ranges::count(zero_points_, 0) != std::ssize(zero_points_)) {
@@ -61,11 +114,22 @@ Packer::Packer(const TensorType& weights, const WeightLayout& layout, const Kern
   }
 }
 
-void Packer::list_positions(const WeightLayout& layout, std::size_t inputs) {
+void Packer::add_run(std::size_t from, std::size_t count) {
+  if (count == 0) return;
+  depth_ += count;
+  if (from != kNoTap && !runs_.empty() && runs_.back().from != kNoTap &&
+      runs_.back().from + runs_.back().count == from) {
+    runs_.back().count += count;
+  } else {
+    runs_.push_back({from, count});
+  }
+}
+
+void Packer::list_runs(const WeightLayout& layout, std::size_t inputs) {
   for (std::size_t i = 0; i < layout.taps.size(); ++i) {
-    for (std::size_t k = 0; k < inputs; ++k) positions_.push_back(layout.taps[i] * inputs + k);
+    add_run(layout.taps[i] * inputs, inputs);
     const bool ends_segment = (i + 1) % layout.taps_per_segment == 0;
-    if (ends_segment) positions_.resize(round_up(positions_.size(), group_), kNoTap);
+    if (ends_segment) add_run(kNoTap, round_up(depth_, group_) - depth_);
   }
   arrangement_.segments = layout.taps.size() / layout.taps_per_segment;
   arrangement_.depth = round_up(layout.taps_per_segment * inputs, group_);
@@ -85,72 +149,134 @@ void Packer::add_panels(std::size_t groups, std::size_t panel_vectors) {
                                      .channel = group * per_group + first,
                                      .columns = std::min(end, per_group) - first,
                                      .slot = slots,
-                                     .byte_offset = slots * positions_.size() * element_bytes_,
-                                     .bytes = (end - first) * positions_.size() * element_bytes_});
+                                     .byte_offset = slots * depth_ * element_bytes_,
+                                     .bytes = (end - first) * depth_ * element_bytes_});
       slots += end - first;
     }
   }
 }
 
-template <class Packed, class Stored>
-void Packer::pack_as(const std::byte* matrix, const Panel& panel, std::byte* to,
-                     [[maybe_unused]] std::int64_t* sums) const {
-  const auto* first =
-      reinterpret_cast<const Stored*>(matrix) + panel.channel * filters_.channel_stride;
-  const std::size_t columns = panel.columns;
-  const std::size_t stride = filters_.channel_stride;
-  const std::size_t group = group_;
-  const std::size_t width = round_up(columns, lanes_);
-  auto* packed = reinterpret_cast<Packed*>(to);
-  if (width != columns) std::fill_n(packed, width * positions_.size(), Packed{});
-  if constexpr (std::is_integral_v<Packed>) std::fill_n(sums + panel.channel, columns, 0);
+/// Writes a run of one filter as the kernel's elements.
+void Packer::convert(const std::byte* filter, std::size_t channel, Run run, std::byte* to) const {
+  if (run.from == kNoTap) {
+    std::memset(to, element_bytes_ == 1 ? zero_points_[channel] : 0, run.count * element_bytes_);
+    return;
+  }
+  const std::byte* from = filter + run.from * stored_bytes_;
+  if (element_bytes_ == stored_bytes_) {
+    std::memcpy(to, from, run.count * stored_bytes_);
+  } else if (const int zero = zero_points_[channel]; element_bytes_ == sizeof(std::int16_t)) {
+    widen<std::int16_t>(from, run.count, to,
+                        [=](int x) { return static_cast<std::int16_t>(x - zero); });
+  } else {
+    const float scale = scales_[channel];
+    widen<float>(from, run.count, to, [=](int x) { return static_cast<float>(x - zero) * scale; });
+  }
+}
 
-  for (std::size_t k = 0; k < positions_.size(); ++k) {
-    Packed* line = packed + (k - k % group) * width + k % group;
-    const bool is_padding = positions_[k] == kNoTap;
-    const Stored* from = first + (is_padding ? 0 : positions_[k] * filters_.stride);
-    if constexpr (std::is_same_v<Stored, float>) {
-      for (std::size_t i = 0; i < columns; ++i) line[i] = from[i * stride];
-    } else {
-      for (std::size_t i = 0; i < columns; ++i) {
-        const std::size_t channel = panel.channel + i;
-        const int zero_point = zero_points_[channel];
-        const int centred = is_padding ? 0 : from[i * stride] - zero_point;
-        if constexpr (std::is_integral_v<Packed>) {
-          line[i * group] =
-              static_cast<Packed>(sizeof(Packed) == 1 ? centred + zero_point : centred);
-          sums[channel] += centred;
-        } else {
-          line[i] = static_cast<float>(centred) * scales_[channel];
-        }
+void Packer::add_sums(const Source& source, std::int64_t* sums) const {
+  if (!has_sums()) return;
+  for (std::size_t i = 0; i < source.channels; ++i) {
+    std::int64_t sum = 0;
+    for (const auto [from, count] : source.runs) {
+      if (from == kNoTap) continue;
+      sum += sum_of_bytes(source.first + i * source.stride + from, count) -
+             static_cast<std::int64_t>(count) * zero_points_[source.channel + i];
+    }
+    sums[source.channel + i] += copies_ == 1 ? sum : sum / static_cast<std::int64_t>(copies_);
+  }
+}
+
+/// Writes up to kLinesAtOnce columns of a panel that is `width` wide. With a group of elements as
+/// its unit, that is a transposition.
+void Packer::interleave(Source source, std::size_t width, std::byte* to, std::byte* scratch) const {
+  const std::size_t unit = group_ * element_bytes_;
+  const bool is_ready = element_bytes_ == stored_bytes_ && source.runs.size() == 1 &&
+                        source.runs[0].from == 0 && source.stride % unit == 0;
+  if (!is_ready) {
+    std::byte* next = scratch;
+    for (std::size_t i = 0; i < source.channels; ++i) {
+      for (const Run run : source.runs) {
+        convert(source.first + i * source.stride, source.channel + i, run, next);
+        next += run.count * element_bytes_;
       }
+    }
+    source.first = scratch;
+    source.stride = source.depth * element_bytes_;
+  }
+  const std::size_t units = source.depth / group_;
+  if (unit == 2 || unit == 4) {
+    (unit == 2 ? transpose_16_ : transpose_32_)
+        .run({source.first, to, source.channels, units, source.stride / unit, width});
+    return;
+  }
+  for (std::size_t k = 0; k < units; ++k) {
+    for (std::size_t i = 0; i < source.channels; ++i) {
+      const std::byte* from = source.first + i * source.stride + k * unit;
+      std::byte* place = to + (k * width + i) * unit;
+      unit == 8 ? std::memcpy(place, from, 8) : std::memcpy(place, from, unit);
     }
   }
 }
 
-void Packer::pack_columns(const std::byte* matrix, const Panel& panel, std::byte* to,
-                          std::int64_t* sums) const {
-  if (stored_bytes_ == sizeof(float)) return pack_as<float, float>(matrix, panel, to, sums);
-  switch (element_bytes_) {
-    case 1: return pack_as<std::int8_t, std::int8_t>(matrix, panel, to, sums);
-    case 2: return pack_as<std::int16_t, std::int8_t>(matrix, panel, to, sums);
-    default: return pack_as<float, std::int8_t>(matrix, panel, to, sums);
+void Packer::pack_filters(const std::byte* filters, const Panel& panel, std::byte* packed,
+                          std::int64_t* sums, std::byte* scratch) const {
+  const std::size_t stride = filters_.size * stored_bytes_;
+  // Depthwise weights lie as panels of one vector would.
+  const std::size_t width = is_depthwise_ ? lanes_ : round_up(panel.columns, lanes_);
+  const std::size_t part_bytes = width * depth_ * element_bytes_;
+  for (std::size_t part = 0; part < panel.columns; part += width, packed += part_bytes) {
+    const std::size_t end = std::min(part + width, panel.columns);
+    if (end - part != width) std::fill_n(packed, part_bytes, std::byte{0});
+    for (std::size_t i = part; i < end; i += kLinesAtOnce) {
+      const Source source{filters + i * stride,
+                          stride,
+                          panel.channel + i,
+                          std::min(kLinesAtOnce, end - i),
+                          runs_,
+                          depth_};
+      add_sums(source, sums);
+      interleave(source, width, packed + (i - part) * group_ * element_bytes_, scratch);
+    }
+  }
+}
+
+void Packer::pack_depths(const std::byte* rows, std::size_t first, std::size_t count,
+                         const Panel& panel, std::byte* packed, std::int64_t* sums,
+                         std::byte* scratch) const {
+  const std::size_t width = round_up(panel.columns, lanes_);
+  const std::size_t depth = round_up(count, group_);
+  const std::size_t line_bytes = width * element_bytes_;
+  packed += first * line_bytes;
+  rows += panel.channel * stored_bytes_;
+  if (width != panel.columns) std::fill_n(packed, depth * line_bytes, std::byte{0});
+  if (stored_bytes_ == sizeof(float)) {
+    for (std::size_t k = 0; k < count; ++k) {
+      std::memcpy(packed + k * line_bytes, rows + k * filters_.stride * sizeof(float),
+                  panel.columns * sizeof(float));
+    }
+    return;
+  }
+  const std::array<Run, 2> runs{{{0, count}, {kNoTap, depth - count}}};
+  std::byte* filters = scratch + lines_bytes_;
+  for (std::size_t i = 0; i < panel.columns; i += kLinesAtOnce) {
+    const Source source{filters,
+                        count,
+                        panel.channel + i,
+                        std::min(kLinesAtOnce, panel.columns - i),
+                        std::span(runs).first(depth == count ? 1 : 2),
+                        depth};
+    transpose_8_.run({rows + i, filters, count, source.channels, filters_.stride, count});
+    add_sums(source, sums);
+    interleave(source, width, packed + i * group_ * element_bytes_, scratch);
   }
 }
 
 void Packer::pack(const std::byte* weights, std::size_t matrix, const Panel& panel,
-                  std::byte* packed, std::int64_t* sums) const {
+                  std::byte* packed, std::int64_t* sums, std::byte* scratch) const {
   const std::byte* from = weights + matrix * filters_.channels * filters_.size * stored_bytes_;
-  if (!is_depthwise_) return pack_columns(from, panel, packed, sums);
-  // Depthwise weights lie as panels of one vector would.
-  for (std::size_t first = 0; first < panel.columns; first += lanes_) {
-    pack_columns(from, {.channel = first, .columns = std::min(lanes_, panel.columns - first)},
-                 packed + first * positions_.size() * element_bytes_, sums);
-  }
-  if (!has_sums()) return;
-  const auto kept = std::ssize(positions_) - std::ranges::count(positions_, kNoTap);
-  const std::int64_t copies = kept / static_cast<std::int64_t>(filters_.size);
-  for (std::size_t channel = 0; channel < panel.columns; ++channel) sums[channel] /= copies;
+  if (has_columns_) return pack_depths(from, 0, filters_.size, panel, packed, sums, scratch);
+  pack_filters(from + panel.channel * filters_.size * stored_bytes_, panel, packed, sums, scratch);
 }
 
 }  // namespace pinnace::cpu

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "backends/cpu/lowering/packed_weights.hpp"
@@ -37,18 +38,49 @@ class Packer {
   /// Whether the weights are for an int8 kernel, so that `pack` gives their sums.
   bool has_sums() const { return element_bytes_ != sizeof(float); }
 
-  /// Packs a panel of one of the matrices of `weights` into `packed`. `sums` is by channel.
+  /// What each of the calls below needs.
+  std::size_t scratch_bytes() const { return 2 * lines_bytes_; }
+
+  // These write one panel at `packed`, and add to its `sums`, which are by channel. The weights may
+  // have any alignment.
+
+  /// From one of the matrices of `weights`.
   void pack(const std::byte* weights, std::size_t matrix, const Panel& panel, std::byte* packed,
-            std::int64_t* sums) const;
+            std::int64_t* sums, std::byte* scratch) const;
+
+  /// From the panel's own filters, unless the order is `columns`.
+  void pack_filters(const std::byte* filters, const Panel& panel, std::byte* packed,
+                    std::int64_t* sums, std::byte* scratch) const;
+
+  /// In that order, from `count` rows of the matrix. The first is a multiple of kDepthQuantum.
+  void pack_depths(const std::byte* rows, std::size_t first, std::size_t count, const Panel& panel,
+                   std::byte* packed, std::int64_t* sums, std::byte* scratch) const;
+
+  static constexpr std::size_t kDepthQuantum = 64;
 
  private:
+  /// Neighbours in a filter that stay neighbours, or else padding, from kNoTap.
+  struct Run {
+    std::size_t from;
+    std::size_t count;
+  };
+
+  /// A filter for each of some channels, and the runs that make up its packed depth.
+  struct Source {
+    const std::byte* first;
+    std::size_t stride;  ///< In bytes.
+    std::size_t channel;
+    std::size_t channels;
+    std::span<const Run> runs;
+    std::size_t depth;
+  };
+
   void add_panels(std::size_t groups, std::size_t panel_vectors);
-  void list_positions(const WeightLayout& layout, std::size_t inputs);
-  void pack_columns(const std::byte* matrix, const Panel& panel, std::byte* to,
-                    std::int64_t* sums) const;
-  template <class Packed, class Stored>
-  void pack_as(const std::byte* matrix, const Panel& panel, std::byte* to,
-               std::int64_t* sums) const;
+  void add_run(std::size_t from, std::size_t count);
+  void list_runs(const WeightLayout& layout, std::size_t inputs);
+  void convert(const std::byte* filter, std::size_t channel, Run run, std::byte* to) const;
+  void add_sums(const Source& source, std::int64_t* sums) const;
+  void interleave(Source source, std::size_t width, std::byte* to, std::byte* scratch) const;
 
   Filters filters_;
   std::size_t stored_bytes_;
@@ -56,11 +88,18 @@ class Packer {
   std::size_t group_ = 1;
   std::size_t lanes_;
   bool is_depthwise_;
-  std::vector<float> scales_;             ///< By channel.
-  std::vector<std::int8_t> zero_points_;  ///< By channel.
-  std::vector<std::size_t> positions_;    ///< Within a filter, for each step of the packed depth.
+  bool has_columns_;
+  Kernel<TransposeJob> transpose_8_;
+  Kernel<TransposeJob> transpose_16_;
+  Kernel<TransposeJob> transpose_32_;
+  std::vector<float> scales_;             ///< By channel, for bytes.
+  std::vector<std::int8_t> zero_points_;  ///< Likewise.
+  std::vector<Run> runs_;
+  std::size_t depth_ = 0;   ///< Of all the runs.
+  std::size_t copies_ = 1;  ///< Of each weight in them.
   PackedWeights arrangement_;
   std::size_t packed_bytes_ = 0;
+  std::size_t lines_bytes_ = 0;
 };
 
 }  // namespace pinnace::cpu

@@ -1,11 +1,12 @@
 #include "backends/cpu/lowering/parameters.hpp"
 
-#include <bit>
+#include <algorithm>
 #include <tuple>
 #include <utility>
 
 #include "backends/cpu/lowering/packer.hpp"
 #include "backends/cpu/lowering/temporaries.hpp"
+#include "backends/cpu/lowering/weight_cache.hpp"
 #include "base/sizes.hpp"
 
 namespace pinnace::cpu {
@@ -89,16 +90,21 @@ Step packing_step(const Lowering& lowering, const std::shared_ptr<const Packer>&
   Step step = preparing_step(lowering, "pack", {weights, bias}, {packed_weights, packed_bias});
   step.units = packer->filters().matrices * packer->arrangement().panels.size();
   step.cycles = 2 * static_cast<double>(count_of(lowering.input_type(1)));
-  step.memory.scratch_bytes = packer->filters().channels * sizeof(std::int64_t);
+  step.memory.scratch_bytes =
+      packer->scratch_bytes() + packer->filters().channels * sizeof(std::int64_t);
   step.run = [=](const Frame& frame, std::size_t first, std::size_t end) {
     const std::vector<Panel>& panels = packer->arrangement().panels;
-    auto* sums = packer->has_sums() ? reinterpret_cast<std::int64_t*>(frame.scratch) : nullptr;
+    auto* sums = packer->has_sums()
+                     ? reinterpret_cast<std::int64_t*>(frame.scratch + packer->scratch_bytes())
+                     : nullptr;
     for (std::size_t unit = first; unit < end; ++unit) {
       const std::size_t matrix = unit / panels.size();
       const Panel& panel = panels[unit % panels.size()];
+      if (sums != nullptr) std::fill_n(sums + panel.channel, panel.columns, 0);
       packer->pack(
           frame.read(weights), matrix, panel,
-          frame.write(packed_weights) + matrix * packer->packed_bytes() + panel.byte_offset, sums);
+          frame.write(packed_weights) + matrix * packer->packed_bytes() + panel.byte_offset, sums,
+          frame.scratch);
       writer.write(frame.read(bias), sums, panel,
                    frame.write(packed_bias) + matrix * writer.bytes());
     }
@@ -126,7 +132,7 @@ Parameters::Parameters(const Lowering& lowering, const ProductInput& input, Weig
   };
 
   if (matrices == 1 && lowering.weights.can_hold(layout.weights)) {
-    const PackedWeights& cached = lowering.weights.get(lowering.graph, layout, lowering.kernels);
+    const PackedWeights& cached = lowering.weights.get(layout, lowering.kernels, lowering.threads);
     arrangement_ = {std::shared_ptr<void>(), &cached};  // The cache outlives every plan.
     matrix_bytes_ = cached.data.size();
     weights_ = add_constant_buffer(lowering, cached.data);

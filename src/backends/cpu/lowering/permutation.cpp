@@ -31,15 +31,29 @@ class TiledTranspose {
     return count;
   }
 
-  void run(const std::byte* source, std::byte* target, std::size_t tile) const {
-    const std::size_t rows = enter_tile(rows_, row_tiles_, tile, source, target);
-    const std::size_t columns = enter_tile(columns_, column_tiles_, tile, source, target);
-    for (const StridedCopy::Axis& axis : outer_) {
-      enter_tile(axis, to_size(axis.count), tile, source, target);
-    }
+  void run(const std::byte* source, std::byte* target, std::size_t first, std::size_t end) const {
     const std::int64_t element = rows_.to;
-    kernel_.run({source, target, rows, columns, to_size(rows_.from / element),
-                 to_size(columns_.to / element)});
+    const bool is_one_tile = row_tiles_ * column_tiles_ == 1 && !outer_.empty();
+    while (first < end) {
+      const std::byte* from = source;
+      std::byte* to = target;
+      std::size_t tile = first;
+      const std::size_t rows = enter_tile(rows_, row_tiles_, tile, from, to);
+      const std::size_t columns = enter_tile(columns_, column_tiles_, tile, from, to);
+      for (const StridedCopy::Axis& axis : outer_) {
+        enter_tile(axis, to_size(axis.count), tile, from, to);
+      }
+      // To find a small matrix takes longer than to transpose it, so its neighbours follow.
+      const StridedCopy::Axis along = is_one_tile ? outer_.front() : StridedCopy::Axis{1, 0, 0};
+      const std::size_t last = std::min(end, round_up(first + 1, to_size(along.count)));
+      TransposeJob job{
+          from, to, rows, columns, to_size(rows_.from / element), to_size(columns_.to / element)};
+      for (std::size_t i = 0; first < last; ++first, ++i) {
+        job.input = from + i * to_size(along.from);
+        job.output = to + i * to_size(along.to);
+        kernel_.run(job);
+      }
+    }
   }
 
  private:
@@ -79,8 +93,7 @@ Step transpose_step(const Lowering& lowering, const StridedCopy& copy, std::size
   step.cycles = static_cast<double>(copy.pieces() * bytes) / 3;
   step.run = [tiled, x = lowering.input(), y = lowering.output()](
                  const Frame& frame, std::size_t first, std::size_t end) {
-    for (std::size_t tile = first; tile < end; ++tile)
-      tiled.run(frame.read(x), frame.write(y), tile);
+    tiled.run(frame.read(x), frame.write(y), first, end);
   };
   return step;
 }

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "backends/cpu/lowering/temporaries.hpp"
+#include "backends/cpu/lowering/weight_cache.hpp"
 #include "base/sizes.hpp"
 #include "ops/elements.hpp"
 
@@ -12,7 +13,7 @@ namespace pinnace::cpu {
 
 RowProduct::RowProduct(const Lowering& lowering, ValueId weights, Operand bias, const Rows& rows)
     : kernels_(lowering.kernels),
-      weights_(lowering.weights.get(lowering.graph, {.weights = weights, .taps = {0}}, kernels_)),
+      weights_(lowering.weights.get({.weights = weights, .taps = {0}}, kernels_, lowering.threads)),
       rows_(rows),
       has_int8_weights_(lowering.graph.type(weights).dtype == DataType::int8),
       gemm_(has_int8_weights_ ? kernels_.gemm_i32 : kernels_.gemm_f32),
