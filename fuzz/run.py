@@ -1,7 +1,6 @@
 """Runs the fuzz targets, and fails if one finds anything. docs/fuzzing.md says more."""
 
 import argparse
-import json
 import os
 import random
 import re
@@ -11,6 +10,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+
+from line_coverage import count_lines
 
 ROOT = Path(__file__).resolve().parents[1]
 PROGRAMS = ROOT / "build/sanitize/bin"
@@ -91,15 +92,10 @@ def share_of_lines(name: str, program: Path, scratch: Path) -> str:
     counts = [path for path in scratch.glob("*.profraw") if path.stat().st_size]
     if not counts:  # A program that crashes writes none.
         return "-"
-    merged = scratch / "lines.profdata"
-    subprocess.run(["llvm-profdata-19", "merge", "--sparse", "-o", merged, *counts], check=True)
-    export = ["llvm-cov-19", "export", "--summary-only", f"--instr-profile={merged}", str(program)]
-    report = json.loads(subprocess.run(export, capture_output=True, check=True).stdout)
-    own = tuple(f"{ROOT}/{start}" for start in TARGETS[name].code)
-    files = [each for each in report["data"][0]["files"] if each["filename"].startswith(own)]
-    reached, lines = (
-        sum(each["summary"]["lines"][key] for each in files) for key in ("covered", "count")
-    )
+    files = count_lines(program, counts, scratch / "lines.profdata")
+    starts = tuple(f"{ROOT}/{start}" for start in TARGETS[name].code)
+    own = [pair for path, pair in files.items() if str(path).startswith(starts)]
+    reached, lines = map(sum, zip(*own, strict=True))
     return f"{reached / lines:.1%} of {lines:,}"
 
 

@@ -9,18 +9,15 @@ from pathlib import Path
 SOURCES = Path(__file__).resolve().parents[1] / "src"
 
 
-def count_lines(build: Path) -> dict[Path, tuple[int, int]]:
-    """For each file, the lines that were reached and all that could be."""
-    merged = build / "lines.profdata"
-    counts = sorted((build / "lines").glob("*.profraw"))
+def count_lines(binary: Path, counts: list[Path], merged: Path) -> dict[Path, tuple[int, int]]:
+    """For each source file of `binary`, the lines that were reached and all that could be."""
     subprocess.run(["llvm-profdata-19", "merge", "--sparse", "-o", merged, *counts], check=True)
     export = ["llvm-cov-19", "export", "--summary-only", f"--instr-profile={merged}"]
-    report = json.loads(subprocess.check_output([*export, build / "lib/libpinnace.so"]))
+    report = json.loads(subprocess.check_output([*export, binary]))
     summaries = {Path(each["filename"]): each["summary"] for each in report["data"][0]["files"]}
     return {
         path: (summary["lines"]["covered"], summary["lines"]["count"])
         for path, summary in summaries.items()
-        if path.is_relative_to(SOURCES)
     }
 
 
@@ -32,7 +29,11 @@ def main() -> int:
 
     reached: Counter[str] = Counter()
     lines: Counter[str] = Counter()
-    for path, (covered, count) in count_lines(args.build).items():
+    counts = sorted((args.build / "lines").glob("*.profraw"))
+    files = count_lines(args.build / "lib/libpinnace.so", counts, args.build / "lines.profdata")
+    for path, (covered, count) in files.items():
+        if not path.is_relative_to(SOURCES):
+            continue
         folder = str(path.parent.relative_to(SOURCES))
         reached[folder] += covered
         lines[folder] += count
