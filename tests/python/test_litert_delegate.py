@@ -62,6 +62,16 @@ def test_options_reach_the_compiler(compiled, options, num_threads, expected):
     assert compiled(options, num_threads=num_threads) == expected
 
 
+@pytest.mark.parametrize(("level", "tuning"), [(0, "none"), (1, "quick"), (2, "full"), (3, "full")])
+def test_the_tuning_level_reaches_the_gpu(monkeypatch, level, tuning):
+    pretend_backends(monkeypatch, cpu=True, reference=True, opencl=True)
+    calls, real = [], pinnace.compile
+    monkeypatch.setattr(pinnace, "compile", lambda m, **o: calls.append(o) or real(m))
+    delegate = load_delegate(ARMNN, {"backends": "GpuAcc", "gpu-tuning-level": level})
+    Interpreter(SHAPES / "shapes.tflite", experimental_delegates=[delegate]).allocate_tensors()
+    assert calls[-1]["backend_options"] == {"opencl": {"tuning": tuning}}
+
+
 def test_the_gpu_is_used_where_there_is_one(monkeypatch):
     pretend_backends(monkeypatch, cpu=True, reference=True, opencl=True)
     assert load_delegate(ARMNN, {"backends": "GpuAcc"})._settings.backends == ("opencl", "cpu")

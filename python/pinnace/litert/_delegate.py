@@ -12,6 +12,7 @@ import pinnace
 
 _ARMNN_LIBRARY = re.compile(r"libarmnnDelegate\.so(\.\d+)*")
 _BACKENDS = {"CpuAcc": "cpu", "CpuRef": "reference", "GpuAcc": "opencl"}
+_TUNINGS = ("none", "quick", "full", "full")
 
 
 class _ForeignDelegateError(ValueError, OSError):
@@ -26,6 +27,7 @@ class Settings:
     threads: int = 0
     strict: bool = False
     reduced_precision: bool = False
+    backend_options: Mapping[str, Mapping[str, str]] | None = None
 
 
 def _one_of(*choices: str) -> Callable[[str], str]:
@@ -80,7 +82,7 @@ _OPTIONS: dict[str, tuple[Callable[[str], Any], str | None]] = {
     "debug-data": (_boolean, "intermediate tensors are not printed"),
     "serialize-to-dot": (str, "no graph is written"),
     "dynamic-backends-path": (str, "Arm NN's backends are not loaded"),
-    "gpu-tuning-level": (_integer(0, 3), None),
+    "gpu-tuning-level": (_integer(0, len(_TUNINGS) - 1), None),
     "gpu-tuning-file": (str, _NO_TUNING),
     "gpu-mlgo-tuning-file": (str, _NO_TUNING),
     "save-cached-network": (_boolean, None),
@@ -144,8 +146,14 @@ def _settings_for(
     for key, value in values.items():
         if value and (loss := _OPTIONS[key][1]):
             warnings.warn(f"the option {key!r} has no effect in Pinnace: {loss}", stacklevel=4)
-    threads = values.get("number-of-threads", 0)
-    return Settings(tuple(backends), threads, strict, values.get("reduce-fp32-to-fp16", False))
+    tuning = {"opencl": {"tuning": _TUNINGS[values.get("gpu-tuning-level", 0)]}}
+    return Settings(
+        tuple(backends),
+        values.get("number-of-threads", 0),
+        strict,
+        values.get("reduce-fp32-to-fp16", False),
+        tuning if "opencl" in backends else None,
+    )
 
 
 class Delegate:

@@ -26,6 +26,7 @@ class Runners:
             threads=settings.threads,
             strict=settings.strict,
             reduced_precision=settings.reduced_precision,
+            backend_options=settings.backend_options,
         )
         try:
             self._sharer = pinnace.Runner(program, share_variables_with=self._sharer)
