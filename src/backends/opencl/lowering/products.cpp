@@ -119,19 +119,15 @@ void launch_product(Lowering& lowering, Product product) {
                   product_variants(session, job, depth_of_grid));
 }
 
-template <class... Product>
 bool quantizes_input(const Operator& op) {
-  const auto quantizes = [](const auto* product) {
-    return product != nullptr && product->input_quantization != ops::InputQuantization::none;
-  };
-  return (quantizes(op.as<Product>()) || ...);
+  const std::vector<Attribute> attributes = op.attributes();
+  const auto found = std::ranges::find(attributes, "input_quantization", &Attribute::name);
+  return found != attributes.end() &&
+         std::get<std::string>(found->value) != name_of(ops::InputQuantization::none);
 }
 
 Objection object_to_product(const Graph& graph, const Node& node) {
-  if (quantizes_input<ops::Convolution, ops::TransposedConvolution, ops::FullyConnected,
-                      ops::MatMul>(node.op)) {
-    return "it does not quantize inputs as they arrive";
-  }
+  if (quantizes_input(node.op)) return "it does not quantize inputs as they arrive";
   if (graph.type(node.inputs[1]).dtype == DataType::int16)
     return "it has no kernel for int16 weights";
   return object_unless_real(graph, node);
