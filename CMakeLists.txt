@@ -18,6 +18,7 @@ option(PINNACE_BUILD_EXAMPLES "Build the examples" OFF)
 option(PINNACE_BUILD_TESTS "Build the tests" OFF)
 option(PINNACE_SIMD "Build the vector kernels too, and not just the scalar ones" ON)
 option(PINNACE_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
+include(cmake/parts.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -1,11 +1,28 @@
-# Every folder adds its sources to this one target, from which both libraries are linked.
-add_library(pinnace_objects OBJECT)
-target_include_directories(pinnace_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
-target_link_libraries(pinnace_objects PUBLIC pinnace_fmt Threads::Threads)
-target_compile_options(pinnace_objects PRIVATE ${PINNACE_COUNT_LINES} ${PINNACE_GUIDE_FUZZER})
+add_library(pinnace SHARED)
+add_library(pinnace_static STATIC)
 
-add_library(pinnace SHARED $<TARGET_OBJECTS:pinnace_objects>)
-add_library(pinnace_static STATIC $<TARGET_OBJECTS:pinnace_objects>)
+# Adds a target to which folders add their sources, and from which both libraries are linked.
+function(pinnace_add_objects target)
+  add_library(${target} OBJECT)
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src/.)
+  target_link_libraries(${target} PUBLIC pinnace_fmt Threads::Threads)
+  target_compile_options(${target} PRIVATE ${PINNACE_COUNT_LINES} ${PINNACE_GUIDE_FUZZER})
+  target_sources(pinnace PRIVATE $<TARGET_OBJECTS:${target}>)
+  target_sources(pinnace_static PRIVATE $<TARGET_OBJECTS:${target}>)
+endfunction()
+
+# The same for a large folder that no run reaches, in which GCC is to inline and pad less. With -Os it
+# warns falsely of std::optional. These objects come after the rest, so the shared library takes an
+# inline function that both have from the code that is built for speed.
+function(pinnace_add_cold_objects target)
+  pinnace_add_objects(${target})
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    target_compile_options(${target} PRIVATE -fno-inline-functions --param=max-inline-insns-single=5
+      -fno-align-functions -fno-align-jumps -fno-align-loops)
+  endif()
+endfunction()
+
+pinnace_add_objects(pinnace_objects)
 set_target_properties(pinnace PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

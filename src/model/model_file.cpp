@@ -1,9 +1,5 @@
 #include "model/model_file.hpp"
 
-#include <algorithm>
-#include <array>
-#include <string_view>
-
 #include "base/errors.hpp"
 #include "base/float_mode.hpp"
 #include "base/replace_file.hpp"
@@ -14,62 +10,62 @@
 #include "formats/native/import.hpp"
 #include "formats/onnx/import.hpp"
 #include "formats/tflite/import.hpp"
+#include "model/file_marks.hpp"
 
 namespace pinnace {
 namespace {
 
-struct Lookalike {
-  std::string_view prefix;
-  std::string_view description;
-};
+// What `if constexpr` discards needs no definition, so a format that is left out is never linked.
+constexpr bool kHasTflite = PINNACE_FORMAT_TFLITE != 0;
+constexpr bool kHasOnnx = PINNACE_FORMAT_ONNX != 0;
+constexpr bool kHasArmnn = PINNACE_FORMAT_ARMNN != 0;
+constexpr bool kHasNative = PINNACE_FORMAT_PINNACE != 0;
 
-constexpr std::string_view kWebPage = "a web page; download the raw file, not the page about it";
+[[noreturn]] void refuse_as_left_out(std::string_view format, std::string_view option) {
+  fail(ErrorCode::unsupported, "the {} format is left out of this build, which has {}=OFF", format,
+       option);
+}
 
-/// What people pass in place of a model.
-constexpr auto kLookalikes = std::to_array<Lookalike>({
-    {"version https://git-lfs", "a Git LFS pointer; fetch the model with 'git lfs pull'"},
-    {"PK\x03\x04", "a zip archive; if it holds a model, unpack that"},
-    {"\x1f\x8b", "a gzip archive; if it holds a model, unpack that"},
-    {"\x89HDF", "an HDF5 file, as Keras saves; convert it to .tflite"},
-    {"\x89PNG", "a PNG picture"},
-    {"\xff\xd8\xff", "a JPEG picture"},
-    {"\x93NUMPY", "a NumPy array"},
-    {"<!DOCTYPE", kWebPage},
-    {"<!doctype", kWebPage},
-    {"<html", kWebPage},
-});
-
-std::vector<Bytes> pieces_of_file(const Module& module, FileFormat format) {
-  using armnn_file::Form;
-  if (format == FileFormat::pinnace) return native::export_module(module);
+std::vector<Bytes> pieces_of_file([[maybe_unused]] const Module& module, FileFormat format) {
+  if (format == FileFormat::pinnace) {
+    if constexpr (kHasNative) return native::export_module(module);
+    refuse_as_left_out(".pinnace", "PINNACE_FORMAT_PINNACE");
+  }
   if (format != FileFormat::armnn && format != FileFormat::armnn_newest) {
     fail(ErrorCode::invalid_argument, "there is no file format {}", static_cast<int>(format));
   }
-  const FloatModeScope scope(standard_float_mode());  // It folds constants.
-  return {armnn_file::export_entry_point(
-      module.main, format == FileFormat::armnn ? Form::oldest : Form::newest)};
+  if constexpr (kHasArmnn) {
+    using armnn_file::Form;
+    const FloatModeScope scope(standard_float_mode());  // It folds constants.
+    return {armnn_file::export_entry_point(
+        module.main, format == FileFormat::armnn ? Form::oldest : Form::newest)};
+  }
+  refuse_as_left_out(".armnn", "PINNACE_FORMAT_ARMNN");
 }
 
 }  // namespace
 
 Module import_model_file(const Bytes& file, const std::filesystem::path& path) {
-  if (native::has_identifier(file.span())) return native::import_module(file);
-  if (tflite::has_identifier(file.span())) return tflite::import_module(file);
-  if (onnx::looks_like_model(file.span())) return onnx::import_module(file, path);
-  if (armnn_file::looks_like_model(file.span())) return armnn_file::import_module(file);
-
-  const std::string_view text(reinterpret_cast<const char*>(file.data()), file.size());
-  require(!text.empty(), "the file is empty");
-  // Web pages often begin with blank lines.
-  const std::string_view start = text.substr(std::min(text.find_first_not_of("\r\n"), text.size()));
-  for (const auto& [prefix, description] : kLookalikes) {
-    require(!start.starts_with(prefix), "it is not a TFLite, ONNX, Arm NN or Pinnace model, but {}",
-            description);
+  const ModelFormat format = format_of(file.span(), path);
+  if (format == ModelFormat::tflite) {
+    if constexpr (kHasTflite) return tflite::import_module(file);
+    refuse_as_left_out(".tflite", "PINNACE_FORMAT_TFLITE");
   }
-  // Such a file has no mark, and one that is cut off may have lost what it is known by.
-  if (path.extension() == ".armnn") return armnn_file::import_module(file);
-  fail(ErrorCode::invalid_model,
-       "it is not a TFLite, ONNX, Arm NN or Pinnace model: its first bytes have the mark of none");
+  if (format == ModelFormat::onnx) {
+    if constexpr (kHasOnnx) return onnx::import_module(file, path);
+    refuse_as_left_out(".onnx", "PINNACE_FORMAT_ONNX");
+  }
+  if (format == ModelFormat::armnn) {
+    if constexpr (kHasArmnn) return armnn_file::import_module(file);
+    refuse_as_left_out(".armnn", "PINNACE_FORMAT_ARMNN");
+  }
+  if constexpr (kHasNative) return native::import_module(file);
+  refuse_as_left_out(".pinnace", "PINNACE_FORMAT_PINNACE");
+}
+
+bool is_lowered_on_import([[maybe_unused]] std::string_view custom_operator) {
+  if constexpr (kHasTflite) return tflite::is_built_in_custom_operator(custom_operator);
+  return false;
 }
 
 void write_model_file(const Module& module, const std::filesystem::path& path) {

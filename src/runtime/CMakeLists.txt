@@ -1,6 +1,7 @@
 target_sources(pinnace_objects PRIVATE
   async_runner.cpp
   bindings.cpp
+  built_in_backends.cpp
   chosen_backends.cpp
   control_flow.cpp
   crossing.cpp
@@ -31,3 +32,4 @@ target_sources(pinnace_objects PRIVATE
   variables.cpp
   watching.cpp
 )
+pinnace_tell_options(built_in_backends.cpp PINNACE_BACKEND_OPENCL PINNACE_BACKEND_PLUGINS)

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "base/errors.hpp"
-#include "formats/tflite/import.hpp"
 #include "graph/editor.hpp"
 #include "graph/type_check.hpp"
+#include "model/model_file.hpp"
 #include "ops/custom.hpp"
 
 namespace pinnace {
@@ -103,7 +103,7 @@ CustomOperator explaining_absent_shapes(CustomOperator code) {
 void refuse_code_for_built_ins(const std::map<std::string, CustomOperator>& supplied,
                                const std::set<std::string>& called) {
   for (const auto& [name, code] : supplied) {
-    if (called.contains(name) || !tflite::is_built_in_custom_operator(name)) continue;
+    if (called.contains(name) || !is_lowered_on_import(name)) continue;
     fail(ErrorCode::invalid_argument,
          "the custom operator '{}' is built in, so the code supplied for it would never run", name);
   }

@@ -3,14 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "backends/cpu/backend.hpp"
-#include "backends/opencl/backend.hpp"
-#include "backends/plugin/backend.hpp"
-#include "backends/plugin/discovery.hpp"
-#include "backends/reference/backend.hpp"
 #include "base/errors.hpp"
 #include "memory/device_memory.hpp"
-#include "pinnace/version.hpp"
+#include "runtime/built_in_backends.hpp"
 #include "runtime/stage.hpp"
 #include "tracing/built_in_counters.hpp"
 
@@ -18,13 +13,6 @@ namespace pinnace {
 namespace {
 
 std::string_view name_of_known(const KnownBackend& backend) { return backend.info.name; }
-
-BackendInfo built_in(std::string_view name, std::vector<std::string> option_names = {}) {
-  return {.name = std::string(name),
-          .version = std::string(version()),
-          .option_names = std::move(option_names),
-          .capabilities = {"concurrent"}};
-}
 
 void add_abilities(const DeviceMemory& memory, std::vector<std::string>& words) {
   const DeviceMemory::Abilities abilities = memory.abilities();
@@ -37,6 +25,7 @@ void add_abilities(const DeviceMemory& memory, std::vector<std::string>& words) 
 
 BackendInfo probe(const KnownBackend& known) {
   BackendInfo info = known.info;
+  if (!known.make) return info;
   try {
     const std::shared_ptr<const Backend> backend = known.make({});
     info.available = true;
@@ -51,11 +40,7 @@ BackendInfo probe(const KnownBackend& known) {
 }  // namespace
 
 BackendRegistry::Impl::Impl() {
-  add({built_in("cpu", {cpu::kReuseMemoryOption, cpu::kWinogradOption}),
-       [](const BackendOptions& told) { return cpu::make_backend(told); }});
-  add(opencl::known_backend());
-  add({built_in(kReferenceName),
-       [](const BackendOptions& /*told*/) { return reference::make_backend(); }});
+  for (KnownBackend& backend : built_in_backends()) add(std::move(backend));
 }
 
 BackendRegistry::Impl::~Impl() {
@@ -94,13 +79,21 @@ bool BackendRegistry::Impl::remove(std::string_view name) {
   return true;
 }
 
+std::optional<KnownBackend> BackendRegistry::Impl::find(std::string_view name) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = std::ranges::find(known_, name, name_of_known);
+  return found == known_.end() ? std::nullopt : std::optional(*found);
+}
+
 KnownBackend BackendRegistry::Impl::at(std::string_view name) const {
-  std::vector<std::string> names;
-  for (KnownBackend& backend : all()) {
-    if (backend.info.name == name) return std::move(backend);
-    names.push_back(backend.info.name);
+  if (std::optional<KnownBackend> found = find(name)) {
+    if (found->make) return std::move(*found);
+    fail(ErrorCode::unsupported, "the backend '{}' is unavailable: {}", name,
+         found->info.description);
   }
-  std::string hint;
+  std::vector<std::string> names;
+  for (const KnownBackend& backend : all()) names.push_back(backend.info.name);
+  std::string hint = hint_on_plugins();
   for (const auto& [file, reason] : skipped) {
     if (file.native().find("_backend.so") == std::string::npos) continue;
     hint += fmt::format("; {} was skipped: {}", file.native(), reason);
@@ -114,6 +107,11 @@ std::vector<KnownBackend> BackendRegistry::Impl::all() const {
   return known_;
 }
 
+std::size_t BackendRegistry::Impl::size() const {
+  const std::lock_guard lock(mutex_);
+  return known_.size();
+}
+
 BackendRegistry::BackendRegistry()
     : impl_(at_api_boundary([] { return std::make_shared<Impl>(); })) {}
 
@@ -121,7 +119,7 @@ BackendRegistry BackendRegistry::discover(const std::vector<std::filesystem::pat
   const BackendRegistry registry;
   Impl& self = *registry.impl_;
   const auto add = [&](KnownBackend backend) { self.add(std::move(backend)); };
-  self.skipped = at_api_boundary([&] { return plugin_host::discover(folders, add); });
+  self.skipped = at_api_boundary([&] { return discover_plugins(folders, add); });
   return registry;
 }
 
@@ -135,7 +133,7 @@ BackendRegistry BackendRegistry::global() {
 void BackendRegistry::add(const pn_backend& backend, std::shared_ptr<const void> owner) {
   const auto describe = [] { return "cannot add the backend"; };
   at_api_boundary([&] {
-    with_context(describe, [&] { impl_->add(plugin_host::adopt(backend, std::move(owner))); });
+    with_context(describe, [&] { impl_->add(adopt_plugin(backend, std::move(owner))); });
   });
 }
 
@@ -143,9 +141,8 @@ bool BackendRegistry::remove(std::string_view name) { return impl_->remove(name)
 
 std::optional<BackendInfo> BackendRegistry::find(std::string_view name) const {
   return at_api_boundary([&] {
-    const std::vector<KnownBackend> known = impl_->all();
-    const auto found = std::ranges::find(known, name, name_of_known);
-    return found == known.end() ? std::nullopt : std::optional(probe(*found));
+    const std::optional<KnownBackend> found = impl_->find(name);
+    return found ? std::optional(probe(*found)) : std::nullopt;
   });
 }
 
@@ -157,9 +154,7 @@ std::vector<BackendInfo> BackendRegistry::list() const {
   });
 }
 
-std::size_t BackendRegistry::size() const {
-  return at_api_boundary([&] { return impl_->all().size(); });
-}
+std::size_t BackendRegistry::size() const { return impl_->size(); }
 
 std::vector<SkippedFile> BackendRegistry::skipped() const {
   return at_api_boundary([&] { return impl_->skipped; });

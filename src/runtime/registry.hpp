@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "backend_api/known_backend.hpp"
@@ -21,11 +22,15 @@ class BackendRegistry::Impl {
   void add(KnownBackend backend);
   bool remove(std::string_view name);
 
-  /// Fails with `invalid_argument`, and the names that there are, if this is not one.
+  /// All give copies, so that no plugin is called under the lock.
+  std::optional<KnownBackend> find(std::string_view name) const;
+  std::vector<KnownBackend> all() const;
+
+  /// One that can be made. Fails with `invalid_argument`, and the names that there are, if this is
+  /// not one, and with `unsupported` if the build leaves it out.
   KnownBackend at(std::string_view name) const;
 
-  /// A copy, so that no plugin is called under the lock.
-  std::vector<KnownBackend> all() const;
+  std::size_t size() const;
 
   std::vector<SkippedFile> skipped;  ///< Set before the registry is shared.
 

@@ -1,3 +1,7 @@
+if(NOT PINNACE_BACKEND_OPENCL)
+  return()
+endif()
+
 pinnace_embed(pinnace_opencl_kernels opencl/kernels.inc kernels)
 add_dependencies(pinnace_objects pinnace_opencl_kernels)
 

@@ -1,3 +1,7 @@
+if(NOT PINNACE_BACKEND_PLUGINS)
+  return()
+endif()
+
 target_sources(pinnace_objects PRIVATE
   backend.cpp
   discovery.cpp

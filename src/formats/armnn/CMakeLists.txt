@@ -1,6 +1,9 @@
 pinnace_add_schema(armnn)
-
 target_link_libraries(pinnace_objects PRIVATE pinnace_armnn_schema)
+if(NOT PINNACE_FORMAT_ARMNN)
+  return()
+endif()
+
 target_sources(pinnace_objects PRIVATE
   read/file.cpp
   read/import.cpp

@@ -14,7 +14,6 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "numbers are used as they are stored");
 
-constexpr auto kIdentifier = std::to_array({'\x89', 'P', 'I', 'N', 'N', 'A', 'C', 'E'});
 constexpr std::uint32_t kFormatVersion = 1;
 constexpr std::uint64_t kBufferAlignment = 64;
 
@@ -73,11 +72,6 @@ std::uint64_t end_of_description(const Header& header) {
 
 }  // namespace
 
-bool has_identifier(std::span<const std::byte> file) {
-  const std::size_t count = std::min(file.size(), kIdentifier.size());
-  return count != 0 && std::memcmp(file.data(), kIdentifier.data(), count) == 0;
-}
-
 std::span<const std::byte> find_description(std::span<const std::byte> file) {
   const Header header = read_header(file);
   if (header.version > kFormatVersion) {
@@ -133,12 +127,6 @@ std::vector<Bytes> lay_out(std::span<const std::byte> description, std::span<con
     end = start + buffer.size();
   }
   return pieces;
-}
-
-std::uint64_t total_size(std::span<const Bytes> pieces) {
-  std::uint64_t size = 0;
-  for (const Bytes& piece : pieces) size += piece.size();
-  return size;
 }
 
 void refuse_as_newer(std::string_view feature) {

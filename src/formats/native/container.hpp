@@ -2,6 +2,7 @@
 
 // The layout of a `.pinnace` file: a header, the description, and then the buffers.
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -12,11 +13,10 @@
 
 namespace pinnace::native {
 
+inline constexpr auto kIdentifier = std::to_array({'\x89', 'P', 'I', 'N', 'N', 'A', 'C', 'E'});
+
 /// Well below the 2 GiB that a FlatBuffer can address.
 inline constexpr std::size_t kMaxDescriptionBytes = std::size_t{1} << 30;
-
-/// Whether `file` starts as a `.pinnace` file does, for as long as it lasts.
-bool has_identifier(std::span<const std::byte> file);
 
 /// Checks the header and the checksum, and returns the description.
 std::span<const std::byte> find_description(std::span<const std::byte> file);
@@ -28,7 +28,11 @@ std::vector<Bytes> find_buffers(const Bytes& file, std::span<const std::uint64_t
 /// The pieces of a whole file, in order. The buffers are among them, and are not copied.
 std::vector<Bytes> lay_out(std::span<const std::byte> description, std::span<const Bytes> buffers);
 
-std::uint64_t total_size(std::span<const Bytes> pieces);
+inline std::uint64_t total_size(std::span<const Bytes> pieces) {
+  std::uint64_t size = 0;
+  for (const Bytes& piece : pieces) size += piece.size();
+  return size;
+}
 
 /// Fails with `unsupported`, for a file that uses `feature`.
 [[noreturn]] void refuse_as_newer(std::string_view feature);

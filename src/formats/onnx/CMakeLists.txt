@@ -1,4 +1,9 @@
-target_sources(pinnace_objects PRIVATE
+if(NOT PINNACE_FORMAT_ONNX)
+  return()
+endif()
+
+pinnace_add_cold_objects(pinnace_onnx)
+target_sources(pinnace_onnx PRIVATE
   axes.cpp
   builder.cpp
   checks.cpp
@@ -43,4 +48,4 @@ target_sources(pinnace_objects PRIVATE
   terms.cpp
   windows.cpp
 )
-target_link_libraries(pinnace_objects PRIVATE pinnace_protozero)
+target_link_libraries(pinnace_onnx PRIVATE pinnace_protozero)

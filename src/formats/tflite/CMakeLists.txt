@@ -1,7 +1,11 @@
 pinnace_add_schema(tflite --reflect-types)
+if(NOT PINNACE_FORMAT_TFLITE)
+  return()
+endif()
 
-target_link_libraries(pinnace_objects PRIVATE pinnace_tflite_schema)
-target_sources(pinnace_objects PRIVATE
+pinnace_add_cold_objects(pinnace_tflite)
+target_link_libraries(pinnace_tflite PRIVATE pinnace_tflite_schema)
+target_sources(pinnace_tflite PRIVATE
   blockwise.cpp
   body.cpp
   calls.cpp

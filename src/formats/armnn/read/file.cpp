@@ -5,7 +5,6 @@
 #include <span>
 #include <utility>
 
-#include "formats/armnn/import.hpp"
 #include "graph/type_check.hpp"
 
 namespace pinnace::armnn_file {
@@ -48,21 +47,6 @@ std::span<const std::byte> bytes_in(const void* table) {
 }
 
 }  // namespace
-
-bool looks_like_model(std::span<const std::byte> file) {
-  // The root table comes at once, and has at most four fields.
-  constexpr std::size_t kLastRootOffset = 32;
-  constexpr std::size_t kLargestVtable = 12;
-  if (file.size() < kLastRootOffset + sizeof(flatbuffers::soffset_t)) return false;
-  if (schema::NetworkBufferHasIdentifier(file.data())) return true;
-  const auto root = flatbuffers::ReadScalar<flatbuffers::uoffset_t>(file.data());
-  if (root == 0 || root > kLastRootOffset || root % sizeof(root) != 0) return false;
-  const std::int64_t vtable =
-      std::int64_t{root} - flatbuffers::ReadScalar<flatbuffers::soffset_t>(&file[root]);
-  if (vtable < 4 || vtable % 2 != 0 || vtable + 2 > std::ssize(file)) return false;
-  const auto size = flatbuffers::ReadScalar<flatbuffers::voffset_t>(file.data() + vtable);
-  return size > 4 && size <= kLargestVtable;
-}
 
 void refuse_enumerator(int value, std::string_view what) {
   fail(ErrorCode::unsupported, "the {} {} is not one that Arm NN is known to have", what, value);
