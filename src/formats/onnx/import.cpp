@@ -150,15 +150,6 @@ Module import_for_shapes(const Bytes& file, const std::filesystem::path& path,
 
 }  // namespace
 
-bool looks_like_model(std::span<const std::byte> file) {
-  // Writers begin with field 1, a small version number, and go on with another of fields 2 to 8. A
-  // TensorFlow SavedModel begins in the same way, with the version 1.
-  constexpr std::string_view kNextTags = "\x12\x1a\x22\x28\x32\x3a\x42";
-  const std::string_view text(reinterpret_cast<const char*>(file.data()), file.size());
-  return text.size() > 2 && text[0] == '\x08' && text[1] >= 2 && text[1] < 32 &&
-         kNextTags.find(text[2]) != std::string_view::npos;
-}
-
 Module import_module(const Bytes& file, const std::filesystem::path& path) {
   Module module = import_for_shapes(file, path, {});
   // Known shapes can decide a branch, and the one not taken need not suit them.

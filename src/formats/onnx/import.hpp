@@ -8,9 +8,6 @@
 
 namespace pinnace::onnx {
 
-/// Whether `file` begins as ONNX models do. The format has no mark of its own.
-bool looks_like_model(std::span<const std::byte> file);
-
 /// `path` is where external data is looked for. It is empty for a model that came from memory.
 Module import_module(const Bytes& file, const std::filesystem::path& path);
 
