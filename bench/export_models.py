@@ -15,6 +15,7 @@ from onnx_models.catalog import (
     HubFile,
     Model,
     Quantized,
+    QuantizedWeights,
     TorchExport,
     add_model_arguments,
     model_path,
@@ -34,6 +35,10 @@ def write(model: Model, folder: Path, path: Path) -> None:
             from onnx_models.quantize import quantize
 
             quantize(source, provide(folder, source.original), path)
+        case QuantizedWeights():
+            from onnx_models.quantize_weights import quantize_weights
+
+            quantize_weights(source, provide(folder, source.original), path)
 
 
 def provide(folder: Path, name: str) -> Path:

@@ -132,6 +132,91 @@ def resnet(branch: Callable[[Network, Layer, int, int], Layer], depths: list[int
     return net
 
 
+def densenet121() -> Network:
+    growth = 32
+    net = Network(PICTURE)
+    x = net.max_pool(net.conv(net.input, 64, 7, 2, "relu"), 3, 2)
+    for stage, layers in enumerate((6, 12, 24, 16)):
+        if stage > 0:
+            x = net.average_pool(net.conv(net.batch_norm(x, "relu"), x.channels // 2))
+        features = [x]
+        for _ in range(layers):
+            y = net.conv(net.batch_norm(x, "relu"), 4 * growth, activation="relu")
+            features.append(net.conv(y, growth, 3))
+            x = net.concat(*features)
+    net.dense(net.mean(net.batch_norm(x, "relu")), CLASSES)
+    return net
+
+
+def inception_module(net: Network, x: Layer, widths: tuple[int, ...]) -> Layer:
+    direct, before_3, after_3, before_5, after_5, pooled = widths
+    return net.concat(
+        net.conv(x, direct, activation="relu"),
+        net.conv(net.conv(x, before_3, activation="relu"), after_3, 3, 1, "relu"),
+        net.conv(net.conv(x, before_5, activation="relu"), after_5, 5, 1, "relu"),
+        net.conv(net.max_pool(x, 3, 1), pooled, activation="relu"),
+    )
+
+
+def googlenet() -> Network:
+    """Without the local response norms, whose place batch norms have taken since."""
+    net = Network(PICTURE)
+    x = net.max_pool(net.conv(net.input, 64, 7, 2, "relu"), 3, 2, ceil_mode=True)
+    x = net.conv(net.conv(x, 64, activation="relu"), 192, 3, 1, "relu")
+    for stage in (
+        [(64, 96, 128, 16, 32, 32), (128, 128, 192, 32, 96, 64)],
+        [
+            (192, 96, 208, 16, 48, 64),
+            (160, 112, 224, 24, 64, 64),
+            (128, 128, 256, 24, 64, 64),
+            (112, 144, 288, 32, 64, 64),
+            (256, 160, 320, 32, 128, 128),
+        ],
+        [(256, 160, 320, 32, 128, 128), (384, 192, 384, 48, 128, 128)],
+    ):
+        x = net.max_pool(x, 3, 2, ceil_mode=True)
+        for widths in stage:
+            x = inception_module(net, x, widths)
+    net.dense(net.mean(x), CLASSES)
+    return net
+
+
+def shuffle_unit(net: Network, x: Layer, half: int, stride: int) -> Layer:
+    if stride == 1:
+        kept, x = net.halves(x)
+    else:
+        kept = net.conv(net.depthwise(x, 3, stride, "none"), half, activation="relu")
+    y = net.depthwise(net.conv(x, half, activation="relu"), 3, stride, "none")
+    return net.shuffle(net.concat(kept, net.conv(y, half, activation="relu")))
+
+
+def shufflenet_v2() -> Network:
+    net = Network(PICTURE)
+    x = net.max_pool(net.conv(net.input, 24, 3, 2, "relu"), 3, 2)
+    for channels, units in ((116, 4), (232, 8), (464, 4)):
+        for unit in range(units):
+            x = shuffle_unit(net, x, channels // 2, 1 if unit else 2)
+    net.dense(net.mean(net.conv(x, 1024, activation="relu")), CLASSES)
+    return net
+
+
+def convnext_block(net: Network, x: Layer) -> Layer:
+    y = net.dense(net.layer_norm(net.depthwise(x, 7, 1, "none")), 4 * x.channels, "gelu")
+    return net.add(x, net.dense(y, x.channels, spread=BRANCH_SPREAD, layer_scale=True))
+
+
+def convnext_tiny() -> Network:
+    net = Network(PICTURE)
+    x = net.layer_norm(net.conv(net.input, 96, 4, 4))
+    for stage, blocks in enumerate((3, 3, 9, 3)):
+        if stage > 0:
+            x = net.conv(net.layer_norm(x), 2 * x.channels, 2, 2)
+        for _ in range(blocks):
+            x = convnext_block(net, x)
+    net.dense(net.layer_norm(net.mean(x)), CLASSES)
+    return net
+
+
 def matrix_product(size: int) -> Network:
     net = Network((size, size))
     net.dense(net.input, size)
@@ -145,4 +230,10 @@ CLASSIFIERS: dict[str, Callable[[], Network]] = {
     "resnet18": lambda: resnet(basic_branch, [2, 2, 2, 2]),
     "resnet50": lambda: resnet(bottleneck_branch, [3, 4, 6, 3]),
     "efficientnet_b0": efficientnet_b0,
+}
+FLOAT_CLASSIFIERS: dict[str, Callable[[], Network]] = {
+    "densenet121": densenet121,
+    "googlenet": googlenet,
+    "shufflenet_v2": shufflenet_v2,
+    "convnext_tiny": convnext_tiny,
 }

@@ -6,15 +6,19 @@ from pathlib import Path
 
 import numpy as np
 
-from networks.layers import Activation, Layer
+from networks.layers import EPSILON, Activation, Layer
 from networks.weights import Weighted, channels_first
 
-Fields = dict[int, int | float | list[float]]
+Field = int | float | list[int] | list[float]
+Fields = dict[int, Field]
+Step = tuple[str, Fields]
 
 MAGIC = 7767517
 FLOAT32_TAG = struct.pack("<I", 0)
 INT8_TAG = struct.pack("<I", 0x000D4B38)
 FIRST_ARRAY_KEY = -23300
+EQUAL_SHARE = -233
+TO_CHANNELS_LAST, TO_CHANNELS_FIRST = 3, 4
 HARD_SLOPE_AND_OFFSET = [1 / 6, 0.5]
 FUSED: dict[Activation, Fields] = {
     "relu": {9: 1},
@@ -22,8 +26,9 @@ FUSED: dict[Activation, Fields] = {
     "sigmoid": {9: 4},
     "hard_swish": {9: 6, 10: HARD_SLOPE_AND_OFFSET},
 }
-SEPARATE: dict[Activation, tuple[str, Fields]] = {
+SEPARATE: dict[Activation, Step] = {
     "relu": ("ReLU", {}),
+    "gelu": ("GELU", {}),
     "silu": ("Swish", {}),
     "hard_sigmoid": ("HardSigmoid", dict(enumerate(HARD_SLOPE_AND_OFFSET))),
 }
@@ -31,13 +36,24 @@ SEPARATE: dict[Activation, tuple[str, Fields]] = {
 
 def is_convolution(layer: Layer) -> bool:
     """After a global pooling, ncnn wants an InnerProduct in a convolution's place."""
+    if layer.kind == "dense":  # On pixels, it spares the permutes and reshapes that pnnx leaves.
+        return len(layer.shape) == 4
     return layer.kind in ("conv", "depthwise") and layer.shape[1:3] != (1, 1)
 
 
-def field_text(key: int, value: int | float | list[float]) -> str:
+def field_text(key: int, value: Field) -> str:
+    def number(x: float) -> str:
+        return f"{x:e}" if isinstance(x, float) else str(x)
+
     if isinstance(value, list):
-        return f"{FIRST_ARRAY_KEY - key}={len(value)}," + ",".join(f"{x:e}" for x in value)
-    return f"{key}={value:e}" if isinstance(value, float) else f"{key}={value}"
+        return f"{FIRST_ARRAY_KEY - key}={len(value)}," + ",".join(map(number, value))
+    return f"{key}={number(value)}"
+
+
+def window_fields(layer: Layer) -> Fields:
+    """A 1-D convolution becomes one of height 1, which takes half the time of Convolution1D."""
+    fields: Fields = {1: layer.window, 2: layer.dilation, 3: layer.stride, 4: layer.padding}
+    return fields | ({11: 1, 12: 1, 13: 1, 14: 0} if len(layer.shape) == 3 else {})
 
 
 class Writer:
@@ -92,38 +108,79 @@ class Writer:
             self.data += FLOAT32_TAG + weights.tobytes() + bias
         return {3: 1, 5: 1, 6: 1, 8: layer.channels, 9: weights.shape[1], 10: 4, 18: 2 * self.int8}
 
-    def operation(self, layer: Layer) -> tuple[str, Fields]:
+    def norm(self, layer: Layer) -> Step:
+        gain, bias = self.source.weights[layer], self.source.biases[layer]
+        if layer.kind == "layer_norm":
+            self.data += gain.tobytes() + bias.tobytes()
+            return "LayerNorm", {0: layer.channels, 1: EPSILON, 2: 1}
+        mean, variance = np.zeros_like(gain), np.ones_like(gain)
+        self.data += np.stack([gain, mean, variance, bias]).tobytes()
+        return "BatchNorm", {0: layer.channels}
+
+    def operation(self, layer: Layer) -> Step:
         size = math.prod(layer.weight_shape or ())
         match layer.kind:
             case "input":
                 return "Input", {}
-            case "conv" | "depthwise" if is_convolution(layer):
-                fields: Fields = {0: layer.channels, 1: layer.window, 3: layer.stride}
-                fields |= {4: layer.padding, 5: 1, 6: size} | self.parameters(layer)
-                if layer.kind == "conv":
+            case "conv" | "depthwise" | "dense" if is_convolution(layer):
+                fields = {0: layer.channels, 5: 1, 6: size} | window_fields(layer)
+                fields |= self.parameters(layer)
+                if layer.kind != "depthwise":
                     return "Convolution", fields
                 return "ConvolutionDepthWise", fields | {7: layer.channels}
             case "dense" if layer.shape[0] > 1:
                 return "Gemm", self.gemm_fields(layer)
             case "conv" | "dense":
                 return "InnerProduct", {0: layer.channels, 1: 1, 2: size} | self.parameters(layer)
-            case "max_pool":
-                return "Pooling", {0: 0, 1: layer.window, 2: layer.stride, 3: layer.padding, 5: 1}
+            case "transposed_conv":
+                fields = {0: layer.channels, 5: 1, 6: size} | window_fields(layer)
+                return "Deconvolution", fields | self.parameters(layer)
+            case "batch_norm" | "layer_norm":
+                return self.norm(layer)
+            case "max_pool" | "average_pool":
+                fields = {0: int(layer.kind == "average_pool"), 1: layer.window, 2: layer.stride}
+                return "Pooling", fields | {3: layer.padding, 5: int(not layer.ceil_mode)}
+            case "concat":
+                return "Concat", {0: max(layer.axis, 0)}
+            case "half":
+                return "Slice", {0: [EQUAL_SHARE] * 2}
+            case "shuffle":
+                return "ShuffleChannel", {0: 2}
+            case "upsample":
+                return "Interp", {0: 1, 1: 2.0, 2: 2.0}
+            case "flatten":
+                return "Reshape", {0: layer.shape[1], 1: layer.channels}
             case "mean":
                 return "Pooling", {0: 1, 4: 1}
         return "BinaryOp", {0: 0 if layer.kind == "add" else 2}
 
-    def append(self, layer: Layer) -> None:
+    def steps(self, layer: Layer) -> list[Step]:
         steps = [self.operation(layer)]
-        if layer.weight_shape and layer.activation in FUSED:
+        if layer.kind == "input" and len(layer.shape) == 3:
+            steps.append(("Reshape", {0: layer.shape[1], 1: 1, 2: layer.channels}))
+        if layer.kind == "layer_norm" and len(layer.shape) == 4:
+            steps.insert(0, ("Permute", {0: TO_CHANNELS_LAST}))
+            steps.append(("Permute", {0: TO_CHANNELS_FIRST}))
+        if layer.multiply_adds and layer.activation in FUSED:
             steps[0][1].update(FUSED[layer.activation])
         elif layer.activation != "none":
             steps.append(SEPARATE[layer.activation])
+        return steps
+
+    def append(self, layer: Layer) -> None:
+        if layer.kind == "half" and layer.index == 1:  # The first half's Slice gave it.
+            self.offer(layer, [f"{layer.inputs[0].name}/second_half"])
+            return
         blobs = [self.unread[source].pop() for source in layer.inputs]
-        for op, fields in steps:
-            self.line(op, blobs, [f"{layer.name}/{op}"], fields)
-            blobs = [f"{layer.name}/{op}"]
-        if (readers := len(self.source.network.readers(layer))) > 1:
+        second = [f"{layer.inputs[0].name}/second_half"] if layer.kind == "half" else []
+        for index, (op, fields) in enumerate(self.steps(layer)):
+            result = f"{layer.name}/{op}_{index}"
+            self.line(op, blobs, [result, *second], fields)
+            blobs = [result]
+        self.offer(layer, blobs)
+
+    def offer(self, layer: Layer, blobs: list[str]) -> None:
+        if (readers := sum(each.index == 0 for each in self.source.network.readers(layer))) > 1:
             copies = [f"{layer.name}/{copy}" for copy in range(readers)]
             self.line("Split", blobs, copies, {})
             blobs = copies

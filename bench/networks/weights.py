@@ -71,8 +71,14 @@ def with_random_weights(network: Network) -> Weighted:
 
     def draw(layer: Layer, x: Array) -> tuple[Array, Array]:
         assert layer.weight_shape
+        if layer.kind == "layer_norm":
+            gain = random.uniform(0.5, 1.5, layer.channels)
+            bias = random.normal(0, 0.2, layer.channels)
+            return gain.astype(np.float32), bias.astype(np.float32)
         # Uniform, so that as int8 they fill the range and do not only touch its ends.
         weights = 2 * random.random(layer.weight_shape, np.float32) - 1
+        if layer.kind == "batch_norm":
+            weights += 2  # A gain is positive.
         sums = weighted_sums(layer, x, weights).reshape(-1, layer.channels)
         mean = sums.mean(axis=0)
         if len(sums) > SAMPLES:
@@ -87,6 +93,10 @@ def with_random_weights(network: Network) -> Weighted:
     shape = network.input.shape
     if len(shape) == 2:
         return run_and_weigh(network, [2 * random.random(shape, np.float32) - 1], draw)
+    if len(shape) == 3:
+        _, length, bands = shape
+        sounds = [blotches(1, 1, length, bands, seed)[0] for seed in range(SAMPLES)]
+        return run_and_weigh(network, sounds, draw)
     _, height, width, channels = shape
     pictures = [blotches(1, channels, height, width, seed) for seed in range(SAMPLES)]
     return run_and_weigh(network, [x.transpose(0, 2, 3, 1).copy() for x in pictures], draw)

@@ -30,9 +30,17 @@ class Quantized:
 
 
 @dataclass(frozen=True)
+class QuantizedWeights:
+    """The model named `original`, after ONNX Runtime's dynamic or its MatMulNBits quantizer."""
+
+    original: str
+    bits: Literal[8, 4]
+
+
+@dataclass(frozen=True)
 class Model:
     family: Family  # The models of a family take the same inputs.
-    source: HubFile | TorchExport | Quantized
+    source: HubFile | TorchExport | Quantized | QuantizedWeights
     arithmetic: Arithmetic = "float32"
     optional: bool = False  # A mirror of the hub may lack it: no failure, unless it is named.
 
@@ -56,6 +64,8 @@ MODELS = {
     "vit": Model("vit", TorchExport("google/vit-base-patch16-224")),
     "whisper-encoder": Model("whisper", TorchExport("openai/whisper-tiny")),
     "distilgpt2": Model("gpt2", TorchExport("distilbert/distilgpt2")),
+    "distilgpt2-int8": Model("gpt2", QuantizedWeights("distilgpt2", 8), "dynamic int8"),
+    "distilgpt2-int4": Model("gpt2", QuantizedWeights("distilgpt2", 4), "int4 weights"),
     "distilgpt2-torchscript": Model("gpt2", TorchExport("distilbert/distilgpt2", torchscript=True)),
 }
 

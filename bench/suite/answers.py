@@ -33,12 +33,27 @@ def ports(tensors: tuple[pinnace.TensorInfo, ...], arrays: list[Array]) -> list[
     ]
 
 
+def named_sizes(path: Path, inputs: list[Port]) -> dict[str, int]:
+    """The size that the inputs give each free dimension of an ONNX model."""
+    import onnx
+
+    shapes = {port.name: port.values.shape for port in inputs}
+    return {
+        dimension.dim_param: size
+        for port in onnx.load(path, load_external_data=False).graph.input
+        for dimension, size in zip(
+            port.type.tensor_type.shape.dim, shapes.get(port.name, ()), strict=False
+        )
+        if dimension.dim_param
+    }
+
+
 def described(path: Path, inputs: list[Array], outputs: list[Array] | None = None) -> ModelFile:
-    model = load_model(path)
-    expected = outputs or [np.empty(0)] * len(model.outputs)
-    return ModelFile(
-        FORMATS[path.suffix], path, ports(model.inputs, inputs), ports(model.outputs, expected)
-    )
+    model, format = load_model(path), FORMATS[path.suffix]
+    fed = ports(model.inputs, inputs)
+    expected = ports(model.outputs, outputs or [np.empty(0)] * len(model.outputs))
+    sizes = isolated(named_sizes, path, fed) if format == "onnx" else {}
+    return ModelFile(format, path, fed, expected, named_sizes=sizes)
 
 
 def judges_answer(file: ModelFile, setting: str = "plain") -> list[Array]:

@@ -30,8 +30,18 @@ class ModelFile:
     inputs: list[Port]
     outputs: list[Port]
     tolerance: float = FLOAT_TOLERANCE
-    origin: str = ""  # How a peer's own file was made, if by a tool of the peer.
+    origin: str = ""  # How the file was made, if from another of the case.
     decodes: bool = False  # Then `inputs` is a prompt, and `outputs[0]` the logits of every step.
+    forced_tokens: tuple[int, ...] = ()  # A decoder is fed these, and not those that it chooses.
+    named_sizes: dict[str, int] = field(default_factory=dict)  # Of ONNX's free dimensions.
+    cache_dir: Path | None = None  # Where Pinnace may keep its packed weights.
+
+    @property
+    def parts(self) -> list[Path]:
+        """The file, and those beside it that may hold its weights."""
+        prefix = f"{self.path.stem}."
+        beside = self.path.parent.iterdir()
+        return [path for path in beside if path.name.startswith(prefix) and path.is_file()]
 
     @property
     def arrays(self) -> list[Array]:

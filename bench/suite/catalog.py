@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from onnx_models.catalog import MODELS
+
 from suite import answers, conversions, generated, given, transformers, workloads
 from suite.cache import cached
 from suite.cases import Case, Format, Group, ModelFile
@@ -49,11 +51,12 @@ class Catalog:
         """The suite's own models, and then the given ones."""
         entries = []
         for precision in ("fp32", "int8"):
-            for network in generated.NETWORKS:
+            for network in generated.NETWORKS | generated.FLOAT_NETWORKS:
                 group: Group = "int8" if precision == "int8" else "fp32"
                 group = "product" if network == generated.PRODUCT else group
-                make = partial(self.network, network, precision, group)
-                entries.append(Entry(f"{network}-{precision}", group, make))
+                if precision == "fp32" or network in generated.NETWORKS:
+                    make = partial(self.network, network, precision, group)
+                    entries.append(Entry(f"{network}-{precision}", group, make))
         for name in transformers.INPUTS:
             entries.append(Entry(name, "transformer", partial(self.transformer, name)))
         for path in given.find_models(paths):
@@ -66,8 +69,8 @@ class Catalog:
 
     def network(self, network: str, precision: str, group: Group) -> Case:
         case = Case(f"{network}-{precision}", group, quantized=precision == "int8")
-        if network in generated.NETWORKS:
-            case.multiply_adds = generated.NETWORKS[network]().multiply_adds()
+        if network != generated.PROBE:
+            case.multiply_adds = generated.network(network).multiply_adds()
         for format in generated.WRITERS:
             if format in self.formats and (case.quantized or format not in generated.INT8_ONLY):
                 make = partial(generated.make_file, network, case.quantized, format)
@@ -79,7 +82,13 @@ class Catalog:
         path = transformers.provide(name, self.transformers_folder, self.folder / "export-venv")
         folder = self.folder / name
         file = cached(folder / "onnx", lambda _: transformers.describe(name, path), [path])
-        return self.of_one_file(Case(name, "transformer"), replace(file, path=path), folder)
+        file, arithmetic = replace(file, path=path), MODELS[name].arithmetic
+        case = Case(name, "transformer", quantized=arithmetic == "dynamic int8")
+        self.of_one_file(case, file, folder)
+        if arithmetic == "int4 weights":
+            make = partial(transformers.with_int8_activations, file)
+            add_file(case, "onnx", partial(cached, folder / "int8-activations", make, [path]))
+        return case
 
     def given(self, name: str, path: Path) -> Case:
         answers.load_model(path)  # It names what is wrong with a broken file.

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pinnace
 
-from suite import given, gpu, machine, markdown, output
+from suite import given, gpu, library, machine, markdown, output
 from suite.cache import BENCH
 from suite.catalog import Catalog, Entry
 from suite.engines import ENGINES, OURS
@@ -21,8 +21,8 @@ from suite.results import ModelResult, Results
 
 ROOT = BENCH.parent
 PAGE, GPU_PAGE = ROOT / "docs/performance.md", ROOT / "docs/opencl.md"
-ROUNDS, TURN_SECONDS = 6, 0.07
-QUICK_ROUNDS, QUICK_TURN_SECONDS = 2, 0.05
+ROUNDS, TURN_SECONDS, RESTARTS = 6, 0.07, 2
+QUICK_ROUNDS, QUICK_TURN_SECONDS, QUICK_RESTARTS = 2, 0.05, 1
 
 
 def count(text: str) -> int:
@@ -55,6 +55,7 @@ def make_parser() -> argparse.ArgumentParser:
         ("--folder", "build/bench", "for the models that it makes, and the results"),
         ("--transformers", "build/bench/transformers", "has the transformers, or gets them"),
         ("--peak", "build/release/bin/pinnace_peak", "the program that measures the peak"),
+        ("--library", "build/small/lib/libpinnace.so", "the library whose size to give"),
     ):
         add(flag, type=Path, metavar="PATH", default=ROOT / default, help=f"{meaning} ({default})")
     return parser
@@ -134,9 +135,13 @@ def main(argv: list[str] | None = None) -> int:
     except (OSError, subprocess.CalledProcessError) as error:
         parser.error(f"cannot measure the peak: {error}")
     threads = sorted({*(args.threads or (1, min(2, here.cores)))})
-    pace = (QUICK_ROUNDS, QUICK_TURN_SECONDS) if args.quick else (ROUNDS, TURN_SECONDS)
-    race = Race(engines, threads, *pace)
-    results = Results(here, versions, threads, race.rounds)
+    try:
+        library_mb = library.stripped_megabytes(args.library.absolute())
+    except (OSError, subprocess.CalledProcessError) as error:
+        parser.error(f"cannot strip the library: {error}")
+    quick = (QUICK_ROUNDS, QUICK_TURN_SECONDS, QUICK_RESTARTS)
+    race = Race(engines, threads, *(quick if args.quick else (ROUNDS, TURN_SECONDS, RESTARTS)))
+    results = Results(here, versions, threads, race.rounds, library_mb=library_mb)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # NumPy's own threads would spin beside an engine's.
     race_all(race, catalog, entries, results)
 

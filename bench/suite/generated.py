@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from networks import architectures, weights
+from networks import architectures, dense_prediction, weights
 from networks.layers import Network
 from networks.weights import Weighted
 
@@ -19,6 +19,8 @@ PRODUCT = "matrix_product_1024"
 NETWORKS: dict[str, Callable[[], Network]] = architectures.CLASSIFIERS | {
     PRODUCT: partial(architectures.matrix_product, 1024)
 }
+# These have no int8 form.
+FLOAT_NETWORKS = architectures.FLOAT_CLASSIFIERS | dense_prediction.NETWORKS
 
 # ncnn's and MNN's activations are symmetric or clipped, which gives errors up to 0.43. The answer
 # to another picture is off by more than 1.
@@ -27,10 +29,14 @@ OWN_QUANTIZATION_TOLERANCE = 0.5
 PROBE_TOLERANCE = 0.1
 
 
+def network(name: str) -> Network:
+    return (NETWORKS | FLOAT_NETWORKS)[name]()
+
+
 def weighted(name: str) -> Weighted:
     if name == PROBE:
         return weights.saturation_probe()
-    return weights.with_random_weights(NETWORKS[name]())
+    return weights.with_random_weights(network(name))
 
 
 def channels_first_file(source: Weighted, format: Format, path: Path) -> ModelFile:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from suite.engines import ENGINES, OURS
-from suite.results import MEANS, ModelResult, Results
+from suite.results import CACHED_START, COSTS, MEANS, MEMORY, START, Cost, ModelResult, Results
 
 NOTHING = "-"
 BEGIN = "<!-- Written by ./dev bench --write-docs -->"
@@ -55,6 +55,10 @@ def setting(results: Results) -> str:
     )
 
 
+def mean_text(mean: float | None, count: int, total: int) -> str:
+    return number(mean) + (f" ({count} of {total} models)" if count < total else "")
+
+
 def summary(results: Results) -> str:
     def named(worst: tuple[float, str] | None) -> str:
         return f"{worst[0]:.2f} ({literal(worst[1])})" if worst else NOTHING
@@ -65,8 +69,7 @@ def summary(results: Results) -> str:
             rows.append([mean.title])
             for threads in results.threads:
                 count = len(results.ratios(mean, threads))
-                part = f" ({count} of {total} models)" if count < total else ""
-                rows[-1].append(number(results.geometric_mean(mean, threads)) + part)
+                rows[-1].append(mean_text(results.geometric_mean(mean, threads), count, total))
     worst = [named(results.worst_ratio(threads)) for threads in results.threads]
     rows.append(["Worst model against an exact peer", *worst])
     if results.threads[0] == 1 and (more := results.threads[1:]):
@@ -74,6 +77,48 @@ def summary(results: Results) -> str:
         rows.append(["Worst of our times over that on 1 thread", NOTHING, *scaling])
     header = "The fastest peer's time over ours, as a geometric mean"
     return table([header, *map(threads_text, results.threads)], rows)
+
+
+def cost_summary(results: Results) -> str:
+    total = len(results.whole_models())
+    rows = [
+        [
+            cost.title,
+            mean_text(results.mean_cost_ratio(cost), len(results.cost_ratios(cost)), total),
+        ]
+        for cost in COSTS.values()
+    ]
+    size = f"{results.library_mb:.2f} MB" if results.library_mb else "its file is absent"
+    rows.append(["The stripped library, with only TFLite, ONNX and `cpu`", size])
+    return table(
+        ["Other costs, with ratios as geometric means", threads_text(results.threads[0])], rows
+    )
+
+
+def installed_peers(results: Results) -> list[str]:
+    return [name for name, version in results.versions.items() if version and name != OURS]
+
+
+def costs(results: Results, models: list[ModelResult], title: str, *kinds: Cost) -> str:
+    """The peers' figures are the same for each of the kinds."""
+    peers, threads = installed_peers(results), results.threads[0]
+    endings = [", cached" * kind.cached for kind in kinds]
+    header = [f"{title} on {threads_text(threads)}", *(f"Pinnace{end}" for end in endings)]
+    header += [ENGINES[peer].title for peer in peers]
+    header += [
+        ("Ours over smallest" if kind.ours_over_theirs else "Ratio") + end
+        for kind, end in zip(kinds, endings, strict=True)
+    ]
+    rows = [
+        [
+            literal(model.name),
+            *(number(model.least(kind, OURS, threads), ".1f") for kind in kinds),
+            *(number(model.least(kinds[0], peer, threads), ".1f") for peer in peers),
+            *(number(model.cost_ratio(kind, threads)) for kind in kinds),
+        ]
+        for model in models
+    ]
+    return table(header, rows)
 
 
 def peer_cell(model: ModelResult, peer: str, threads: int) -> str:
@@ -84,7 +129,7 @@ def peer_cell(model: ModelResult, peer: str, threads: int) -> str:
 
 
 def times(results: Results, models: list[ModelResult], threads: int, title: str) -> str:
-    peers = [name for name, version in results.versions.items() if version and name != OURS]
+    peers = installed_peers(results)
     scales = threads > 1 and 1 in results.threads
     header = [f"{title}, ms on {threads_text(threads)}", "Pinnace, ONNX", "Pinnace, TFLite"]
     header += [ENGINES[peer].title for peer in peers]
@@ -114,6 +159,8 @@ def gaps(results: Results) -> Iterator[tuple[str, str]]:
                 title = ENGINES[attempt.engine].title
                 if len(ENGINES[attempt.engine].formats) > 1:
                     title += f" on the {attempt.format} file"
+                if attempt.cached:
+                    title += ", from its weight cache"
                 yield model.name, f"{title}: {attempt.reason}"
 
 
@@ -138,11 +185,15 @@ def notes(results: Results) -> str:
 
 def report(results: Results, chart: str) -> str:
     """`chart` is the address of the picture."""
-    parts = [setting(results), summary(results), f"![The ratio for each model]({chart})"]
+    parts = [setting(results), summary(results), cost_summary(results)]
+    parts.append(f"![The ratio for each model]({chart})")
     products = [model for model in results.models if model.group == "product"]
     for title, models in (("Model", results.whole_models()), ("Product", products)):
         if available := [model for model in models if not model.unavailable]:
             parts += [times(results, available, threads, title) for threads in results.threads]
+    if available := [model for model in results.whole_models() if not model.unavailable]:
+        parts.append(costs(results, available, "File to first answer, ms", START, CACHED_START))
+        parts.append(costs(results, available, "Peak memory added, MB", MEMORY))
     return "\n\n".join([*parts, notes(results)]) + "\n"
 
 

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from suite import chart, markdown
-from suite.results import MEANS, Results
+from suite.results import COSTS, MEANS, Results
 
 
 def as_json(results: Results) -> str:
@@ -21,6 +21,12 @@ def as_json(results: Results) -> str:
             }
             for threads in results.threads
         }
+        entry["cost_ratios"] = {
+            key: model.cost_ratio(cost, results.threads[0]) for key, cost in COSTS.items()
+        }
+    document["mean_cost_ratios"] = {
+        key: results.mean_cost_ratio(cost) for key, cost in COSTS.items()
+    }
     document["means"] = {
         mean.title: {threads: results.geometric_mean(mean, threads) for threads in results.threads}
         for mean in MEANS

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 
-from suite import workloads
+from suite import measures
 from suite.cases import Case, ModelFile
+from suite.contender import Contender, Variant, VariantKey
 from suite.engines import ENGINES, OURS
 from suite.machine import available_memory
-from suite.process import Process, UnavailableError, isolated
-from suite.results import Attempt, ModelResult, Verdict
+from suite.process import UnavailableError, isolated
+from suite.results import Attempt, ModelResult
+from suite.starts import repeat_starts
 
 # After one turn, a peer's variant stays in the race if it is this near the peer's best. On a
 # shared host one turn alone may be slow by half.
@@ -18,20 +20,6 @@ SHORTLIST_MARGIN = 2
 # A generous guess at an engine's memory, from the size of the model's files.
 MEMORY_PER_FILE_BYTE = 5
 MEMORY_PER_PROCESS = 300e6
-
-VariantKey = tuple[str, str, str, str]
-
-
-@dataclass(frozen=True)
-class Variant:
-    engine: str
-    file: ModelFile
-    setting: str
-
-    @property
-    def key(self) -> VariantKey:
-        """It is the same for every model."""
-        return self.engine, self.file.format, self.file.origin, self.setting
 
 
 def variants(case: Case, engines: list[str]) -> Iterator[Variant]:
@@ -48,65 +36,12 @@ def saturating_variants(probe: Case, engines: list[str]) -> set[VariantKey]:
     found = set()
     for variant in variants(probe, engines):
         try:
-            error = isolated(workloads.start, variant.engine, variant.file, 1, variant.setting)
+            start = isolated(measures.start, variant.engine, variant.file, 1, variant.setting)
         except UnavailableError:
             continue
-        if variant.file.tolerance < error < math.inf:
+        if variant.file.tolerance < start.error < math.inf:
             found.add(variant.key)
     return found
-
-
-def verdict(error: float, tolerance: float, *, saturates: bool) -> Verdict:
-    if saturates and math.isfinite(error):
-        return "saturating"
-    return "exact" if error <= tolerance else "wrong"
-
-
-class Contender:
-    """A variant on a count of threads. Its process starts when a turn needs it."""
-
-    def __init__(self, variant: Variant, threads: int, *, saturates: bool) -> None:
-        self.variant = variant
-        self.saturates = saturates
-        label = ", ".join(filter(None, (variant.file.origin, variant.setting)))
-        self.attempt = Attempt(variant.engine, variant.file.format, label, threads)
-        self.process: Process | None = None
-
-    @property
-    def counts(self) -> bool:
-        return self.attempt.verdict in ("exact", "saturating")
-
-    def take_turn(self, seconds: float) -> None:
-        try:
-            process = self.process or self.start()
-            if self.counts:
-                self.attempt.turns_ms.append(process.call(workloads.take_turn, seconds))
-        except UnavailableError as error:
-            self.attempt.verdict, self.attempt.reason = "failed", str(error)
-        if not self.counts:
-            self.close()
-
-    def start(self) -> Process:
-        attempt, file = self.attempt, self.variant.file
-        self.process = Process()
-        settings = (attempt.threads, self.variant.setting)
-        error = self.process.call(workloads.start, attempt.engine, file, *settings)
-        attempt.error = error if math.isfinite(error) else None
-        attempt.verdict = verdict(error, file.tolerance, saturates=self.saturates)
-        if attempt.verdict == "saturating":
-            attempt.reason = "its sums saturate"
-        elif attempt.verdict == "wrong":
-            attempt.reason = (
-                f"its answer is off by {error:.2g}, where {file.tolerance:.2g} is allowed"
-                if math.isfinite(error)
-                else "its answer is not finite, or has another size"
-            )
-        return self.process
-
-    def close(self) -> None:
-        if self.process:
-            self.process.close()
-            self.process = None
 
 
 def is_shortlisted(contender: Contender, contenders: list[Contender]) -> bool:
@@ -124,10 +59,8 @@ def is_shortlisted(contender: Contender, contenders: list[Contender]) -> bool:
 
 
 def memory_needed(file: ModelFile) -> float:
-    parts = (
-        path for path in file.path.parent.iterdir() if path.name.startswith(file.path.stem + ".")
-    )
-    return MEMORY_PER_PROCESS + MEMORY_PER_FILE_BYTE * sum(path.stat().st_size for path in parts)
+    size = sum(path.stat().st_size for path in file.parts)
+    return MEMORY_PER_PROCESS + MEMORY_PER_FILE_BYTE * size
 
 
 @dataclass(frozen=True)
@@ -136,6 +69,7 @@ class Race:
     threads: list[int]
     rounds: int
     turn_seconds: float
+    restarts: int
 
     def run(self, case: Case, saturating: set[VariantKey]) -> ModelResult:
         contenders: list[Contender] = []
@@ -159,6 +93,8 @@ class Race:
                     if contender.counts:
                         self.give_turn(contender, contenders)
         attempts = [contender.attempt for contender in contenders] + self.without_a_file(case)
+        if case.group != "product":
+            attempts += repeat_starts(tried, self.restarts)
         return ModelResult(case.name, case.group, case.quantized, case.multiply_adds, "", attempts)
 
     def give_turn(self, contender: Contender, contenders: list[Contender]) -> None:

@@ -1,6 +1,7 @@
 """What a run of the suite found, and the ratios that follow from it."""
 
 import statistics
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -23,11 +24,40 @@ class Attempt:
     reason: str = ""
     error: float | None = None
     turns_ms: list[float] = field(default_factory=list)
+    starts_ms: list[float] = field(default_factory=list)  # From the file to the first answer.
+    peak_mb: float | None = None  # What loading and running added to the resident set.
+    cached: bool = False  # It started from our cache of packed weights, and took no turns.
+
+    @property
+    def start_ms(self) -> float:
+        return min(self.starts_ms)
 
     @property
     def ms(self) -> float:
         """Whatever else runs on the machine only ever adds time."""
         return min(self.turns_ms)
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Something other than speed of which less is better."""
+
+    title: str
+    of: Callable[[Attempt], float | None]
+    cached: bool = False  # Then ours is with the cache. A peer's never is.
+    ours_over_theirs: bool = False
+
+
+def first_answer_ms(attempt: Attempt) -> float | None:
+    return min(attempt.starts_ms, default=None)
+
+
+START = Cost("File to first answer: the quickest peer's time over ours", first_answer_ms)
+CACHED_START = Cost("The same, with our weight cache", first_answer_ms, cached=True)
+MEMORY = Cost(
+    "Peak memory: ours over the smallest peer's", lambda each: each.peak_mb, ours_over_theirs=True
+)
+COSTS = {"first_answer": START, "cached_first_answer": CACHED_START, "peak_memory": MEMORY}
 
 
 @dataclass
@@ -58,6 +88,22 @@ class ModelResult:
         times = [ms for peer in peers if (ms := self.best_ms(peer, threads, exact=exact))]
         ours = self.best_ms(OURS, threads)
         return min(times) / ours if times and ours else None
+
+    def least(self, cost: Cost, engine: str, threads: int) -> float | None:
+        figures = (
+            cost.of(attempt)
+            for attempt in self.attempts
+            if (attempt.engine, attempt.threads, attempt.verdict) == (engine, threads, "exact")
+            and attempt.cached == (cost.cached and engine == OURS)
+        )
+        return min(filter(None, figures), default=None)
+
+    def cost_ratio(self, cost: Cost, threads: int) -> float | None:
+        peers = {attempt.engine for attempt in self.attempts} - {OURS}
+        theirs = [figure for peer in peers if (figure := self.least(cost, peer, threads))]
+        if not (theirs and (ours := self.least(cost, OURS, threads))):
+            return None
+        return ours / min(theirs) if cost.ours_over_theirs else min(theirs) / ours
 
     def against_one_thread(self, threads: int) -> float | None:
         one, many = self.best_ms(OURS, 1), self.best_ms(OURS, threads)
@@ -97,6 +143,7 @@ class Results:
     threads: list[int]
     rounds: int
     models: list[ModelResult] = field(default_factory=list)
+    library_mb: float | None = None  # None if there is no such file.
 
     def ratios(self, mean: Mean, threads: int) -> list[float]:
         models = (model for model in self.models if model.group == mean.group)
@@ -108,6 +155,15 @@ class Results:
 
     def whole_models(self) -> list[ModelResult]:
         return [model for model in self.models if model.group != "product"]
+
+    def cost_ratios(self, cost: Cost) -> list[float]:
+        """Starts are repeated only on the first count of threads."""
+        ratios = (model.cost_ratio(cost, self.threads[0]) for model in self.whole_models())
+        return [ratio for ratio in ratios if ratio]
+
+    def mean_cost_ratio(self, cost: Cost) -> float | None:
+        ratios = self.cost_ratios(cost)
+        return statistics.geometric_mean(ratios) if ratios else None
 
     def worst_ratio(self, threads: int) -> tuple[float, str] | None:
         ratios = ((model.ratio(threads), model.name) for model in self.whole_models())

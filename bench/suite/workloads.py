@@ -1,9 +1,6 @@
-"""What an engine's process does with a model: answer once, and then take timed turns."""
+"""What it takes an engine to answer a model."""
 
-import statistics
-import time
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 from onnx_models.inputs import Array, next_step
@@ -15,46 +12,30 @@ DECODED_TOKENS = 32
 
 Run = Callable[[list[Array]], list[Array]]
 
-_work: Callable[[], object]
 
-
-def decode(file: ModelFile, run: Run) -> list[Array]:
-    """Decodes greedily with the cache, and gives the logits that each token was chosen from."""
+def decode(file: ModelFile, run: Run, logits: Array) -> None:
+    """Decodes with the cache, and fills a row of `logits` in each step."""
     inputs = {port.name: port.values for port in file.inputs}
     names = [port.name for port in file.outputs]
-    logits = []
-    for _ in range(DECODED_TOKENS):
+    for step, row in enumerate(logits):
         outputs = dict(zip(names, run([inputs[port.name] for port in file.inputs]), strict=True))
-        logits.append(outputs["logits"][0, -1].copy())  # An engine may reuse the array.
+        row[:] = outputs["logits"][0, -1]
         inputs = next_step(inputs, outputs)
-    return logits
+        if file.forced_tokens:
+            inputs["input_ids"].fill(file.forced_tokens[step])
 
 
 def answer(file: ModelFile, run: Run) -> list[Array]:
-    return [np.stack(decode(file, run))] if file.decodes else run(file.arrays)
+    outputs = run(file.arrays)
+    if not file.decodes:
+        return outputs
+    logits = np.empty((DECODED_TOKENS, outputs[0].shape[-1]), outputs[0].dtype)
+    decode(file, run, logits)
+    return [logits]
 
 
 def answer_of(engine: str, file: ModelFile, setting: str) -> list[Array]:
-    return answer(file, engines.load(engine, file, 1, setting).run)
-
-
-def start(engine: str, file: ModelFile, threads: int, setting: str) -> float:
-    """Loads the model for the turns that follow, and returns the error of its answer."""
-    global _work
-    session = engines.load(engine, file, threads, setting)
-    _work = partial(decode, file, session.run) if file.decodes else session.repeat
-    return file.error(answer(file, session.run))
-
-
-def take_turn(seconds: float) -> float:
-    """The median of runs that last this long in all, in milliseconds."""
-    times: list[float] = []
-    deadline = time.perf_counter() + seconds
-    while (begin := time.perf_counter()) < deadline or not times:
-        _work()
-        times.append(time.perf_counter() - begin)
-    # The first run finds the caches as another engine left them.
-    return 1e3 * statistics.median(times[1:] or times)
+    return answer(file, engines.loader(engine)(file, 1, setting).run)
 
 
 def count_multiply_adds(file: ModelFile) -> int:
@@ -67,5 +48,8 @@ def count_multiply_adds(file: ModelFile) -> int:
         counts.extend(step.multiply_adds for step in runner.time_nodes(*arrays))
         return runner.run(*arrays)
 
-    answer(file, counting_run)
+    if file.decodes:
+        decode(file, counting_run, np.empty_like(file.outputs[0].values))
+    else:
+        counting_run(file.arrays)
     return sum(counts)

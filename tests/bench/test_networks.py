@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from networks import architectures, weights
+from networks import architectures, dense_prediction, evaluate, weights
 from networks.layers import Network
 from suite import generated, workloads
 
@@ -17,10 +17,27 @@ from suite import generated, workloads
         ("resnet18", 1814),
         ("resnet50", 4089),
         ("efficientnet_b0", 386),
+        ("densenet121", 2834),
+        ("shufflenet_v2", 145),
+        ("convnext_tiny", 4456),
     ],
 )
 def test_multiply_adds_are_as_published(name, millions):
-    assert round(architectures.CLASSIFIERS[name]().multiply_adds() / 1e6) == millions
+    assert round(generated.network(name).multiply_adds() / 1e6) == millions
+
+
+# Caffe's GoogLeNet without its auxiliary classifiers, and Ultralytics' fused YOLOv8n without the
+# 16 constants that decode its boxes.
+@pytest.mark.parametrize(("name", "count"), [("googlenet", 6_998_552), ("yolov8n", 3_151_904 - 16)])
+def test_parameters_are_as_published(name, count):
+    layers = [layer for layer in generated.network(name).layers if layer.weight_shape]
+    assert sum(math.prod(layer.weight_shape) + layer.channels for layer in layers) == count
+
+
+def test_gelu_follows_the_error_function():
+    x = np.linspace(-8, 8, 1001)
+    expected = [each * (1 + math.erf(each / 2**0.5)) / 2 for each in x]
+    np.testing.assert_allclose(evaluate.gelu(x), expected, rtol=0, atol=1e-6)
 
 
 def every_kind_of_layer():
@@ -44,6 +61,32 @@ def test_a_formats_own_runtime_agrees_with_numpy(
     error = file.error(workloads.answer_of(engine, file, "plain"))
     assert error < limit
     assert (error > 1e-3) == int8
+
+
+def blocks_of_float_classifiers():
+    net = Network((1, 48, 48, 3))
+    x = net.max_pool(net.layer_norm(net.conv(net.input, 16, 2, 2)), 3, 2, ceil_mode=True)
+    x = architectures.inception_module(net, architectures.convnext_block(net, x), (4,) * 6)
+    x = architectures.shuffle_unit(net, architectures.shuffle_unit(net, x, 12, 2), 12, 1)
+    net.dense(net.layer_norm(net.mean(net.average_pool(net.batch_norm(x, "relu")))), 50)
+    return net
+
+
+@pytest.mark.parametrize(
+    "network",
+    [
+        blocks_of_float_classifiers,
+        lambda: dense_prediction.yolov8n(side=64),
+        lambda: dense_prediction.unet(side=32, width=4),
+        lambda: dense_prediction.tcn(frames=100, width=8),
+    ],
+    ids=["classifiers", "yolov8n", "unet", "tcn"],
+)
+@pytest.mark.parametrize(("format", "engine"), [("onnx", "onnxruntime"), ("tflite", "litert")])
+def test_it_also_agrees_on_the_float_networks(format, engine, network, tmp_path, monkeypatch):
+    monkeypatch.setitem(generated.FLOAT_NETWORKS, "small", network)
+    file = generated.WRITERS[format]("small", False, tmp_path)
+    assert file.error(workloads.answer_of(engine, file, "plain")) < 1e-4
 
 
 def test_random_weights_fill_int8_and_keep_activations_in_range():

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from suite import command, given, race
+from suite import command, contender, given, race
 from suite.cases import Case
 from suite.engines import ENGINES
 from suite.process import UnavailableError, isolated
@@ -18,6 +18,7 @@ SHAPES = ROOT / "examples/shapes/shapes.tflite"
 
 def run_suite(folder, *options):
     places = ["--folder", str(folder / "out"), "--peak", str(PEAK)]
+    places += ["--library", str(folder / "absent.so")]
     status = command.main([str(folder), "--only", "given", "--quick", *places, *options])
     return status, json.loads((folder / "out/results.json").read_text())
 
@@ -35,7 +36,10 @@ def test_a_folder_is_raced_and_a_missing_peer_is_listed(tmp_path, monkeypatch, c
     assert {(each["engine"], each["threads"], each["verdict"]) for each in shapes["attempts"]} == {
         (engine, threads, "exact") for engine in ("pinnace", "litert") for threads in (1, 2)
     }
-    assert "- MNN is not installed." in capsys.readouterr().out
+    assert all(ratio > 0 for ratio in shapes["cost_ratios"].values())
+    printed = capsys.readouterr().out
+    assert "- MNN is not installed." in printed
+    assert "its file is absent" in printed
 
 
 @pytest.mark.unsanitized
@@ -49,11 +53,11 @@ def test_a_wrong_answer_is_not_timed_and_fails_the_run(tmp_path):
 
 @pytest.mark.parametrize(("memory", "loads"), [(1e12, 2), (0, 4)])
 def test_engines_load_again_for_each_turn_only_when_memory_is_short(memory, loads, monkeypatch):
-    started, process = [], race.Process
+    started, process = [], contender.Process
     monkeypatch.setattr(race, "available_memory", lambda: memory)
-    monkeypatch.setattr(race, "Process", lambda: started.append(None) or process())
-    case = Case("shapes", "given", True, [given.describe(SHAPES, quantized=True)])
-    result = race.Race(["pinnace"], [1, 2], rounds=2, turn_seconds=0).run(case, set())
+    monkeypatch.setattr(contender, "Process", lambda: started.append(None) or process())
+    case = Case("shapes", "product", True, [given.describe(SHAPES, quantized=True)])
+    result = race.Race(["pinnace"], [1, 2], rounds=2, turn_seconds=0, restarts=1).run(case, set())
     assert [len(attempt.turns_ms) for attempt in result.attempts] == [2, 2]
     assert len(started) == loads
 

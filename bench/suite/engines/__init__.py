@@ -14,8 +14,12 @@ class Session:
     """An engine with a model loaded."""
 
     run: Callable[[list[Array]], list[Array]]
-    # Runs again on the file's inputs, with as little copying and Python as the engine allows.
-    repeat: Callable[[], object]
+    # Prepares a call that runs again on the file's inputs, with as little copying and Python as
+    # the engine allows. That is the suite's own doing, and so no part of loading.
+    repeater: Callable[[], Callable[[], object]]
+
+
+Loader = Callable[[ModelFile, int, str], Session]  # From a file, a count of threads and a setting.
 
 
 @dataclass(frozen=True)
@@ -38,8 +42,7 @@ ENGINES = {
 }
 
 
-def load(engine: str, file: ModelFile, threads: int, setting: str = "") -> Session:
-    session: Session = importlib.import_module(f"suite.engines.{engine}").load(
-        file, threads, setting
-    )
-    return session
+def loader(engine: str) -> Loader:
+    """Imports the engine."""
+    load: Loader = importlib.import_module(f"suite.engines.{engine}").load
+    return load

@@ -28,4 +28,4 @@ def load(file: ModelFile, threads: int, setting: str) -> Session:
         interpreter.invoke()
         return [interpreter.get_tensor(port["index"]) for port in outputs]
 
-    return Session(run, interpreter.invoke)
+    return Session(run, lambda: interpreter.invoke)

@@ -1,5 +1,6 @@
 """MNN's modules, at its normal precision, which is float32."""
 
+from functools import partial
 from typing import Any
 
 import MNN
@@ -50,5 +51,4 @@ def load(file: ModelFile, threads: int, setting: str) -> Session:
             raise RuntimeError("it fails while running the converted model")
         return [result.read().copy() for result in results]
 
-    prepared = list(map(variable, file.arrays, declared))
-    return Session(run, lambda: module.forward(prepared))
+    return Session(run, lambda: partial(module.forward, list(map(variable, file.arrays, declared))))

@@ -1,5 +1,6 @@
 """ncnn, without the half-precision storage and arithmetic that it has on by default."""
 
+from functools import partial
 from typing import Any
 
 import ncnn
@@ -13,7 +14,9 @@ from suite.engines import Session
 def matrix(array: Array) -> Any:
     """It has no batch axis, and no 64-bit integers."""
     item = array[0] if array.ndim > 1 and len(array) == 1 else array
-    plain = np.array(item, np.int32 if item.dtype == np.int64 else None, order="C", ndmin=1)
+    plain = np.array(
+        item, np.int32 if item.dtype == np.int64 else None, copy=None, order="C", ndmin=1
+    )
     return ncnn.Mat(plain).clone()
 
 
@@ -37,8 +40,7 @@ def load(file: ModelFile, threads: int, setting: str) -> Session:
             raise RuntimeError("it fails while running the converted model")
         return list(results)
 
-    prepared = list(map(matrix, file.arrays))
     return Session(
         lambda arrays: [np.array(result) for result in extract(list(map(matrix, arrays)))],
-        lambda: extract(prepared),
+        lambda: partial(extract, list(map(matrix, file.arrays))),
     )

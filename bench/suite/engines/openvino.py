@@ -1,5 +1,7 @@
 """OpenVINO's CPU plugin, set for latency."""
 
+from functools import partial
+
 import openvino
 from onnx_models.inputs import Array
 
@@ -28,5 +30,4 @@ def load(file: ModelFile, threads: int, setting: str) -> Session:
         outputs = requests[0].infer(arrays, share_inputs=file.decodes, share_outputs=file.decodes)
         return list(outputs.to_tuple())
 
-    request = requests[0]
-    return Session(run, lambda: request.infer(share_outputs=True))
+    return Session(run, lambda: partial(requests[0].infer, share_outputs=True))
