@@ -7,28 +7,56 @@
 #include "base/deferred_bytes.hpp"
 
 namespace pinnace {
+namespace {
 
-// NH sums products of pairs of words. Any pairing will do, and this one suits vectors.
-std::array<std::uint64_t, 2> Fingerprinter::shrink(const std::byte* block) const {
-  constexpr std::size_t kHalf = kBlockWords / 2;
-  const auto word_at = [block](std::size_t index) {
-    std::uint32_t word = 0;
-    std::memcpy(&word, block + index * sizeof word, sizeof word);
-    return word;
-  };
-  std::uint64_t first = 0;
-  std::uint64_t second = 0;
-  for (std::size_t i = 0; i < kHalf; ++i) {
-    const std::uint32_t a = word_at(i);
-    const std::uint32_t b = word_at(kHalf + i);
-    first += std::uint64_t{a + secret_[i]} * (b + secret_[kHalf + i]);
-    second += std::uint64_t{a + secret_[2 * kHalf + i]} * (b + secret_[3 * kHalf + i]);
+/// A sum of products of words, modulo 2^128.
+class WideSum {
+ public:
+#if defined(__SIZEOF_INT128__)
+  void add_product(std::uint64_t a, std::uint64_t b) { sum_ += Wide{a} * b; }
+  std::array<std::uint64_t, 2> words() const {
+    return {static_cast<std::uint64_t>(sum_), static_cast<std::uint64_t>(sum_ >> 64)};
   }
-  return {first, second};
+
+ private:
+  __extension__ using Wide = unsigned __int128;
+  Wide sum_ = 0;
+#else
+  void add_product(std::uint64_t a, std::uint64_t b) {
+    constexpr std::uint64_t kLow = UINT32_MAX;
+    add((a & kLow) * (b & kLow), (a >> 32) * (b >> 32));
+    for (const std::uint64_t cross : {(a & kLow) * (b >> 32), (a >> 32) * (b & kLow)}) {
+      add(cross << 32, cross >> 32);
+    }
+  }
+  std::array<std::uint64_t, 2> words() const { return words_; }
+
+ private:
+  void add(std::uint64_t low, std::uint64_t high) {
+    words_[0] += low;
+    words_[1] += high + (words_[0] < low ? 1 : 0);
+  }
+
+  std::array<std::uint64_t, 2> words_{};
+#endif
+};
+
+}  // namespace
+
+std::array<std::uint64_t, 2> Fingerprinter::shrink(const std::byte* block) const {
+  const auto masked = [&](std::size_t index) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, block + index * sizeof word, sizeof word);
+    return word + secret_[index];
+  };
+  WideSum sum;
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < kBlockWords; i += 2) sum.add_product(masked(i), masked(i + 1));
+  return sum.words();
 }
 
 void Fingerprinter::add(std::span<const std::byte> bytes, Hasher& hasher) const {
-  constexpr std::size_t kBlockBytes = kBlockWords * sizeof(std::uint32_t);
+  constexpr std::size_t kBlockBytes = sizeof(Secret);
   hasher.add_text(std::to_string(bytes.size()));
   std::array<std::byte, kBlockBytes> padded;
   for (std::size_t first = 0; first < bytes.size(); first += kBlockBytes) {

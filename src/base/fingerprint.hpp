@@ -12,15 +12,15 @@ namespace pinnace {
 
 /// Hashes weights at the speed of memory, which Hasher is ten times too slow for.
 ///
-/// It shrinks each block by NH, the universal hash of UMAC (RFC 4418), and passes the rest to a
+/// It shrinks each block by NH, the universal hash of UMAC and VMAC, and passes the rest to a
 /// Hasher. Two blocks that were chosen without knowledge of the secret collide with a chance of at
 /// most 2^-64.
 class Fingerprinter {
  public:
-  static constexpr std::size_t kBlockWords = 2048;
+  static constexpr std::size_t kBlockWords = 1024;
 
-  /// Random words: a block's worth for each of two rounds.
-  using Secret = std::array<std::uint32_t, 2 * kBlockWords>;
+  /// Random words.
+  using Secret = std::array<std::uint64_t, kBlockWords>;
 
   explicit Fingerprinter(const Secret& secret) : secret_(secret) {}
 

@@ -1,5 +1,6 @@
 // Model::with_input_shapes.
 
+#include <algorithm>
 #include <set>
 #include <string>
 
@@ -71,6 +72,11 @@ Model reshape_inputs(const Model::Impl& model, std::span<const Shape> shapes) {
 }  // namespace
 
 Model Model::with_input_shapes(std::span<const Shape> shapes) const {
+  const auto shape_of = [](const TensorInfo& input) { return input.type.shape; };
+  if (std::ranges::all_of(shapes, &Shape::is_known) &&
+      std::ranges::equal(shapes, inputs(), {}, {}, shape_of)) {
+    return *this;
+  }
   return on_behalf_of(*this, [&] {
     return for_input_shapes(shapes, [&] { return reshape_inputs(*impl_, shapes); });
   });

@@ -11,7 +11,9 @@
 namespace pinnace::ops {
 
 BlockWeights::BlockWeights(const Bytes& codes, BlockFormat format)
-    : DeferredBytes(codes, format.rows, format.depth * sizeof(float)), format_(std::move(format)) {
+    : DeferredBytes(codes, format.rows, format.depth * sizeof(float)),
+      format_(std::move(format)),
+      blocks_(divide_up(format_.depth, format_.block_size)) {
   for (Bytes* entries : {&format_.scales.entries, &format_.zero_points.entries}) {
     // Reading them must not have to allocate.
     const Bytes stored = in_any_alignment(*entries);
@@ -25,15 +27,19 @@ unsigned BlockWeights::field(const std::byte* packed, std::size_t index) const {
 }
 
 float BlockWeights::entry(const BlockFormat::List& list, std::size_t row, std::size_t block) const {
-  const std::byte* line = list.entries.data() + row * (list.entries.size() / format_.rows);
-  if (list.is_packed) return static_cast<float>(field(line, block));
+  const std::byte* entries = list.entries.data();
+  if (list.is_packed) {
+    return static_cast<float>(
+        field(entries + row * divide_up<std::size_t>(blocks_ * format_.bits, 8), block));
+  }
+  const std::size_t index = row * blocks_ + block;
   if (float real = 0; list.dtype == DataType::float32) {
-    std::memcpy(&real, line + block * sizeof real, sizeof real);
+    std::memcpy(&real, entries + index * sizeof real, sizeof real);
     return real;
   }
   const TensorType type{list.dtype};
   alignas(double) std::byte aligned[sizeof(double)];
-  std::memcpy(aligned, line + block * size_of(list.dtype), size_of(list.dtype));
+  std::memcpy(aligned, entries + index * size_of(list.dtype), size_of(list.dtype));
   return static_cast<float>(read_stored({&type, aligned}, 0));
 }
 

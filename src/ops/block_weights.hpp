@@ -29,8 +29,6 @@ struct BlockFormat {
   List scales;
   List zero_points;
   unsigned usual_zero_point = 0;  ///< That of every block, if the list has no entries.
-
-  std::size_t blocks() const { return (depth + block_size - 1) / block_size; }
 };
 
 /// The float32 matrix that such weights stand for. To every pass and backend it is a constant like
@@ -41,6 +39,7 @@ class BlockWeights final : public DeferredBytes {
   BlockWeights(const Bytes& codes, BlockFormat format);
 
   const BlockFormat& format() const { return format_; }
+  std::size_t blocks_in_row() const { return blocks_; }
 
   // A weight is ((code ^ sign_bit) - zero_point) * scale.
   unsigned sign_bit() const { return format_.is_signed ? 1U << (format_.bits - 1) : 0; }
@@ -59,6 +58,7 @@ class BlockWeights final : public DeferredBytes {
   unsigned field(const std::byte* packed, std::size_t index) const;
 
   BlockFormat format_;
+  std::size_t blocks_;
 };
 
 }  // namespace pinnace::ops

@@ -7,6 +7,7 @@ namespace {
 
 template <std::int64_t size>
 void copy_row(const std::byte* from, std::int64_t stride, std::int64_t count, std::byte* to) {
+#pragma GCC unroll 8
   for (std::int64_t i = 0; i < count; ++i) {
     std::memcpy(to + i * size, from + i * stride * size, size);
   }

@@ -51,7 +51,7 @@ const ops::BlockWeights* blocks_behind(const Value& weights) {
 
 BlocksJob job_for_blocks(const ops::BlockWeights& weights) {
   const ops::BlockFormat& format = weights.format();
-  return {.blocks = format.blocks(),
+  return {.blocks = weights.blocks_in_row(),
           .words = format.block_size * format.bits / 32,
           .bits = format.bits,
           .has_zero_points = static_cast<bool>(format.zero_points.entries),

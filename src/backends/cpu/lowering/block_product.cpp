@@ -1,5 +1,5 @@
-// A unit of work is some rows times one panel. A row or two, as in decoding, multiply the few bits
-// as they stream in. More share floats that are made from those, a stage at a time, in cache.
+// A unit of work is some rows times one panel. Up to four rows, as in decoding, multiply the few
+// bits as they stream in. More share floats that are made from those, a stage at a time, in cache.
 
 #include "backends/cpu/lowering/block_product.hpp"
 
@@ -7,7 +7,6 @@
 #include <cstddef>
 #include <utility>
 
-#include "backends/cpu/kernels/runs.hpp"
 #include "backends/cpu/lowering/block_packing.hpp"
 #include "backends/cpu/lowering/channel_terms.hpp"
 #include "backends/cpu/lowering/parameters.hpp"
@@ -27,7 +26,7 @@ class BlockProduct {
         block_size_(blocks.format().block_size),
         rows_(count_of(lowering.input_type()) / depth_),
         rows_at_once_(even_piece(rows_, kMostRows)),
-        stage_blocks_(divide_up(kRunTerms, block_size_)),
+        stage_blocks_(divide_up(kStageTerms, block_size_)),
         common_(job_for_blocks(blocks)),
         parameters_(lowering, {Numbers::real, input_},
                     {.taps = {0}, .order = WeightOrder::rows, .is_in_blocks = true}, steps),
@@ -67,6 +66,7 @@ class BlockProduct {
 
  private:
   static constexpr std::size_t kMostRows = 240;
+  static constexpr std::size_t kStageTerms = 128;  ///< Their floats fit the first level of cache.
   static constexpr std::size_t kOneSegment = 0;
 
   struct Part {
@@ -77,7 +77,7 @@ class BlockProduct {
     float* sums;
   };
 
-  bool streams() const { return rows_ <= 2; }
+  bool streams() const { return rows_ <= 4; }
   std::size_t width() const { return panel_width(*kernels_); }
   const std::vector<Panel>& panels() const { return parameters_.arrangement().panels; }
 

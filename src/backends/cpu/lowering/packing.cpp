@@ -30,6 +30,13 @@ std::size_t largest_panel_bytes(const PackedWeights& weights) {
   return round_up(std::ranges::max(weights.panels, {}, &Panel::bytes).bytes, kAlignment);
 }
 
+/// Packing reads many short runs at once, which the processor fetches far more slowly than one.
+void bring_into_cache(std::span<const volatile std::byte> slab) {
+  for (std::size_t i = 0; i < slab.size(); i += kAlignment) {
+    [[maybe_unused]] const std::byte read = slab[i];
+  }
+}
+
 /// What a thread keeps while it packs.
 struct PackingMember {
   SlabReader reader;
@@ -139,8 +146,9 @@ void carry_out(const Packing& packing, std::size_t threads, std::byte* packed,
     team.for_each(count, [&](std::size_t task, std::size_t index) {
       PackingMember& member = members[index];
       const auto [offset, size] = slabs[first + task];
-      packing.pack(first + task, member.reader.read(offset, size),
-                   {packed, member.sums.data(), member.scratch.get()});
+      const std::byte* slab = member.reader.read(offset, size);
+      bring_into_cache({slab, size});
+      packing.pack(first + task, slab, {packed, member.sums.data(), member.scratch.get()});
     });
     if (first + count == slabs.size()) break;
     release_pages(packing.source, slabs[first].offset,

@@ -17,10 +17,6 @@
 
 namespace pinnace::cpu {
 namespace {
-std::size_t tune2(const char* n, std::size_t d) {
-  const char* v = getenv(n);
-  return v ? atoi(v) : d;
-}
 
 /// Whole or equal weights count or average, as in a mask's update. What follows may then rely on an
 /// exact 0 or whole number, which only a direct sum gives.
@@ -76,8 +72,7 @@ double estimate_cycles(const Lowering& lowering, std::size_t channels,
     computing += products * (5 * columns + 4 * real(divide_up(channels, kernels.lanes)));
     if (tiling.keeps_plain_weights) {
       const double blocks = real(divide_up(tiling.tiles, WinogradTiling::kMostTilesInBlock));
-      computing +=
-          blocks * real(tiling.positions()) * columns * steps * 0.1 * real(tune2("WCOST", 20));
+      computing += blocks * real(tiling.positions()) * columns * steps * 3;
       matrices = tiling.taps();
     }
   }

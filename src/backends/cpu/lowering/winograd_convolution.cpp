@@ -8,12 +8,14 @@
 
 namespace pinnace::cpu {
 namespace {
-std::size_t tune(const char* n, std::size_t d) {
-  const char* v = getenv(n);
-  return v ? atoi(v) : d;
-}
 
 constexpr std::size_t kProductBytes = 4;
+
+// These set the order of the sums, so they follow no cache's size: all machines get the same bits.
+// Transformed weights of more bytes than the first two are not kept, however many tiles use them.
+constexpr std::size_t kFarLineBytes = 1 << 20;
+constexpr std::size_t kFarSquareBytes = 4 << 20;
+constexpr std::size_t kLinesInStage = 1280;  ///< Of a panel, in all its positions.
 
 /// At least `bytes`, in an odd number of cache lines, so that positions fall in different sets.
 std::size_t in_odd_lines(std::size_t bytes) {
@@ -45,7 +47,7 @@ WinogradTiling::WinogradTiling(const Lowering& lowering, const ImageWindow& imag
       keeps_plain_weights(lowering.is_float() &&
                           (tiles <= kMostTilesInBlock ||
                            byte_size(lowering.input_type(1)) / taps() >
-                               tune("KEEP", 1) * lowering.cache_bytes / positions())) {}
+                               (tile.is_line ? kFarLineBytes : kFarSquareBytes) / positions())) {}
 
 WinogradConvolution::WinogradConvolution(const Lowering& lowering, const ImageWindow& image,
                                          const WinogradTiling& tiling, const ProductInput& input,
@@ -78,9 +80,7 @@ WinogradConvolution::WinogradConvolution(const Lowering& lowering, const ImageWi
   weights_offset_ = products_offset_ + positions * products_stride_ * kProductBytes;
   if (!tiling.keeps_plain_weights) return;
   const std::size_t line_bytes = panel_width_ * sizeof(float);
-  const std::size_t fitting =
-      std::bit_floor(lowering.cache_bytes / tune("STAGE", 3) / positions / line_bytes);
-  stage_channels_ = even_piece(channels_, std::max<std::size_t>(fitting, 16));
+  stage_channels_ = even_piece(channels_, std::bit_floor(kLinesInStage / positions));
   weights_stride_ = in_odd_lines(stage_channels_ * line_bytes) / sizeof(float);
 }
 
@@ -88,7 +88,7 @@ WinogradConvolution::WinogradConvolution(const Lowering& lowering, const ImageWi
 std::size_t WinogradConvolution::choose_block(const Lowering& lowering) const {
   const bool has_costly_weights =
       tiling_.keeps_plain_weights || parameters_.matrix_bytes() > 4 * lowering.cache_bytes;
-  std::size_t most = has_costly_weights ? WinogradTiling::kMostTilesInBlock : tune("BLOCK", 30);
+  std::size_t most = has_costly_weights ? WinogradTiling::kMostTilesInBlock : 24;
   if (lowering.threads > 1) {
     const std::size_t blocks = divide_up(
         tiling_.keeps_plain_weights ? lowering.threads : 2 * lowering.threads, panels().size());
