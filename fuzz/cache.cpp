@@ -143,8 +143,33 @@ void try_damage(FuzzedDataProvider& data) {
   expect(!second.has_compiled && !second.has_notice, "a start leaves the cache damaged");
 }
 
+/// Multiplies ones by a square of halves. Returns whether there was a notice.
+bool start_with_weights(const ScratchFolder& folder) {
+  constexpr std::int64_t kSide = 96;  // Fewer weights are not cached.
+  ModelBuilder builder;
+  const auto x = builder.input("x", {DataType::float32, {1, kSide}});
+  const auto weights = builder.constant(Tensor({kSide, kSide}, std::vector(kSide * kSide, 0.5F)));
+  builder.output("y", builder.add("MatMul", {x, weights}));
+  const Program program = compile(builder.build(), {.threads = 1,
+                                                    .backend_options = {{"cpu", {{"weight_cache", "on"}}}},
+                                                    .cache_dir = folder.path()});
+  const std::vector<Tensor> y = Runner(program).run({Tensor({1, kSide}, std::vector(kSide, 1.0F))});
+  expect(std::ranges::count(y[0].values<float>(), kSide * 0.5F) == kSide, "a wrong answer");
+  return !program.notices().empty();
+}
+
+/// With another secret, the packed weights are passed over and their damage goes unseen.
+void try_damaged_weights(FuzzedDataProvider& data) {
+  static const ScratchFolder folder;
+  static const Files files = (start_with_weights(folder), files_in(folder));
+  expect(files.size() == 2, "a start does not store a secret and the weights");
+  lay_out_damaged(folder, files, data);
+  start_with_weights(folder);
+  expect(!start_with_weights(folder), "a start leaves the cache damaged");
+}
+
 void try_cache(FuzzedDataProvider data) {
-  data.ConsumeBool() ? try_damage<start_with_tuner>(data) : try_damage<start_with_plugin>(data);
+  data.PickValueInArray({try_damage<start_with_tuner>, try_damage<start_with_plugin>, try_damaged_weights})(data);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "specialization.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace pinnace::nnapi {
@@ -83,6 +84,13 @@ Ints Specialization::output_dimensions(std::size_t index) const {
 
 void Specialization::run(std::span<const std::byte* const> inputs,
                          std::span<std::byte* const> outputs, Clock::time_point deadline) {
+  // A runner would allow this, but a later part may still need the input.
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const bool is_shared = outputs[i] != nullptr && std::ranges::count(inputs, outputs[i]) != 0;
+    if (is_shared && result_shapes_.at(outputs_[i]).element_count() != 0) {
+      fail(Result::bad_data, "an output overlaps an input");
+    }
+  }
   Buffers buffers;
   for (std::size_t i = 0; i < inputs.size(); ++i) buffers.add_input(inputs_[i], inputs[i]);
   for (std::size_t i = 0; i < outputs.size(); ++i) buffers.add_output(outputs_[i], outputs[i]);

@@ -76,7 +76,7 @@ class Runner:
             inputs: NumPy arrays or DLPack tensors in the model's order, or one list of them, or
                 one dict of them by name. Nothing is cast. Their shapes set unknown dimensions.
             out: The caller's own arrays for the outputs, in any of those forms. They must be
-                C-contiguous, and overlap neither an input nor each other.
+                C-contiguous. One may be an input, but may not otherwise overlap one, or another.
             timeout: The seconds after which the run stops, at its next step, with an error.
             cancellation: Lets another thread stop the run in the same way.
             by_name: Inputs by name. One that is named like an argument above needs the dict.

@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <memory_resource>
+#include <deque>
 #include <string>
 #include <type_traits>
 #include <unordered_map>
@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "base/name_table.hpp"
 #include "graph/editor.hpp"
 #include "passes/passes.hpp"
 
@@ -99,14 +100,14 @@ class Firsts {
   };
 
   Node& by_key(Node& node) {
-    return *keyed_.emplace(std::string_view(key_of(graph_, node).bytes()), &node).first->second;
+    const std::string& key = keys_.emplace_back(key_of(graph_, node).bytes());
+    return *keyed_.add(key, &node).first;
   }
 
   const Graph& graph_;
   std::vector<Readers> readers_;
-  // Keys that lie together, and go at once, keep a large graph from scattering over the heap.
-  std::pmr::monotonic_buffer_resource memory_;
-  std::pmr::unordered_map<std::pmr::string, Node*> keyed_{&memory_};
+  std::deque<std::string> keys_;
+  NameTable<Node*> keyed_;
 };
 
 }  // namespace

@@ -12,6 +12,21 @@
 namespace pinnace {
 namespace {
 
+/// For copies of what lies in a buffer that is both an input and an output. Few runners need it.
+class SpareBuffer {
+ public:
+  explicit SpareBuffer(WorkingMemory& memory) : memory_(memory) {}
+
+  GrowingBuffer& get() {
+    if (buffer_ == nullptr) buffer_ = &memory_.add_buffer();
+    return *buffer_;
+  }
+
+ private:
+  WorkingMemory& memory_;
+  GrowingBuffer* buffer_ = nullptr;
+};
+
 /// One plan runs the whole model, in one arena, straight into the caller's buffers.
 class WholeExecution final : public Execution {
  public:
@@ -20,7 +35,7 @@ class WholeExecution final : public Execution {
         whole_(whole),
         bindings_(model),
         arena_(memory.arena()),
-        spare_(memory.add_buffer()),
+        spare_(memory),
         input_shapes_(model.inputs().size()) {}
 
   std::vector<Shape> output_shapes(std::span<const Shape> input_shapes) override {
@@ -46,9 +61,11 @@ class WholeExecution final : public Execution {
     std::byte* arena = arena_.reserve(arena_.size());
     const Buffers buffers{bindings_.bind_inputs(inputs, arena),
                           bindings_.bind_outputs(outputs, arena), arena};
-    bindings_.set_aside_inputs(
-        [&](std::size_t input, std::size_t output) { return plan_->may_share(input, output); },
-        spare_);
+    if (bindings_.has_shared_buffers()) {
+      bindings_.set_aside_inputs(
+          [&](std::size_t input, std::size_t output) { return plan_->may_share(input, output); },
+          spare_.get());
+    }
     scope.run(plan_, threads_, buffers);
     bindings_.finish(outputs);
   }
@@ -76,7 +93,7 @@ class WholeExecution final : public Execution {
   const Segment& whole_;
   Bindings bindings_;
   GrowingBuffer& arena_;
-  GrowingBuffer& spare_;
+  SpareBuffer spare_;
 
   std::shared_ptr<const GraphPlan> plan_;
   std::vector<Shape> input_shapes_;  ///< Those of `plan_`.
@@ -90,7 +107,7 @@ class StagedExecution final : public Execution {
       : graph_(staged.graph()),
         bindings_(model),
         staging_(memory.add_buffer()),
-        spare_(memory.add_buffer()),
+        spare_(memory),
         frame_(staged, memory),
         inputs_(model.inputs().size()),
         input_shapes_(inputs_.size()),
@@ -139,7 +156,7 @@ class StagedExecution final : public Execution {
   std::span<const TensorView> set_aside(std::span<const TensorView> results) {
     std::size_t total = 0;  // The outputs are as large, and do not overlap.
     for (const TensorView& result : results) total += byte_size(result.dtype, result.shape);
-    std::byte* next = spare_.reserve(total);
+    std::byte* next = spare_.get().reserve(total);
     std::ranges::transform(results, copies_.begin(), [&](const TensorView& result) {
       const TensorView copy{result.dtype, result.shape, next};
       next = std::copy_n(static_cast<const std::byte*>(result.data),
@@ -164,7 +181,7 @@ class StagedExecution final : public Execution {
   const Graph& graph_;
   Bindings bindings_;
   GrowingBuffer& staging_;
-  GrowingBuffer& spare_;
+  SpareBuffer spare_;
   Frame frame_;
   std::vector<TensorView> inputs_;
   std::vector<Shape> input_shapes_;

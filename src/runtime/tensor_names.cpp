@@ -1,10 +1,9 @@
 #include "runtime/tensor_names.hpp"
 
-#include <memory_resource>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
+#include "base/name_table.hpp"
 #include "base/text.hpp"
 #include "graph/editor.hpp"
 
@@ -12,14 +11,11 @@ namespace pinnace {
 namespace {
 
 void name_own_tensors(Graph& graph) {
-  // Entries that lie together, and go at once, keep a large graph from scattering over the heap.
-  std::pmr::monotonic_buffer_resource memory;
-  std::pmr::unordered_map<std::pmr::string, std::size_t> last_suffixes(graph.values.size(),
-                                                                       &memory);
+  NameTable<std::size_t> last_suffixes;
   std::vector<Value*> clashing;
   const auto claim = [&](Value& value) {
     if (value.name.empty()) value.name = "tensor";
-    if (!last_suffixes.emplace(value.name, 1).second) clashing.push_back(&value);
+    if (!last_suffixes.add(value.name, 1).second) clashing.push_back(&value);
   };
   for (const ValueId id : graph.inputs) claim(graph.values[id]);
   // Where a layer has become several nodes, the last one makes the tensor that bore the name.
@@ -30,10 +26,10 @@ void name_own_tensors(Graph& graph) {
     if (value.is_constant()) claim(value);
   }
   for (Value* value : clashing) {
-    const std::pmr::string stem(value->name);
+    const std::string stem = value->name;
     do {
-      value->name = fmt::format("{}#{}", stem, ++last_suffixes[stem]);
-    } while (!last_suffixes.emplace(value->name, 1).second);
+      value->name = fmt::format("{}#{}", stem, ++last_suffixes.add(stem, 0).first);
+    } while (!last_suffixes.add(value->name, 1).second);
   }
 }
 

@@ -1,4 +1,4 @@
-pinnace_add_test(data data_test.cpp)
+pinnace_add_test(data data_test.cpp fingerprint_test.cpp)
 pinnace_add_test(team team_test.cpp)
 
 add_library(team_module MODULE team_module.cpp)

@@ -166,7 +166,7 @@ TEST_F(CRunner, RefusesABadOutput) {
   EXPECT_THAT(run(), is_invalid("output 'y1': expected float32 (dtype 1), but got unknown"));
   outputs[1] = {PN_FLOAT32, nullptr, 8};
   EXPECT_THAT(run(), is_invalid("output 'y1': its data is null"));
-  outputs[1] = {PN_FLOAT32, &a, 8};
+  outputs[1] = outputs[0];
   EXPECT_THAT(run(), is_invalid("overlap"));
 }
 

@@ -122,6 +122,19 @@ def test_a_plugins_cache_is_used(tmp_path):
     assert identities(cache).keys() == before.keys()
 
 
+def test_a_cache_of_weights_is_used_or_passed_over(tmp_path, monkeypatch):
+    monkeypatch.setenv("PINNACE_ISA", "baseline")  # The one set that every processor has.
+    weights = np.arange(96 * 96, dtype=np.float32).reshape(96, 96)
+    model = parse("g (float[1, 96] x) => (float[1, 96] y) { y = MatMul(x, w) }", w=weights)
+    cache = shutil.copytree(FILES / "weight_cache", tmp_path / "cache")
+    before = identities(cache)
+    options = {"cache_dir": cache, "backend_options": {"cpu": {"weight_cache": "on"}}}
+    program = pinnace.compile(model.SerializeToString(), **options)
+    assert answers(program, np.eye(1, 96, 2, np.float32)) == [[[*range(192, 288)]]]
+    assert program.notices() == []
+    assert (identities(cache) == before) == (pinnace.__version__ == "0.1.0")
+
+
 def product(folder):
     model = parse("g (float[5, 19] x) => (float[5, 67] y) { y = MatMul(x, w) }", w=noise(19, 67))
     return Trial(folder, model, x=noise(5, 19))

@@ -67,6 +67,43 @@ def test_an_empty_cache_keeps_the_graph_on_cpu():
     assert kernels_of(model, feeds) == ["reference", "copy", "reduce_f32"]
 
 
+@pytest.mark.parametrize(("rows", "kernel"), [(1, "dot_blocks"), (9, "expand_blocks")])
+@pytest.mark.parametrize("has_zero_points", [False, True])
+@pytest.mark.parametrize("bits", [4, 8])
+def test_weights_of_a_few_bits_stay_so(bits, has_zero_points, rows, kernel):
+    random = np.random.default_rng(0)
+    constants = {
+        "w": random.integers(0, 256, (70, 5, 4 * bits), np.uint8),
+        "s": noise(70, 5) / 2**bits / 8,
+    }
+    if has_zero_points:
+        constants["z"] = random.integers(0, 256, (70, -(-5 * bits // 8)), np.uint8)
+    model = parse(
+        f"""g (float[1, n, 160] x) => (float[1, n, 70] y) {{
+            p = com.microsoft.MatMulNBits<K = 160, N = 70, bits = {bits}, block_size = 32>(
+                x, {", ".join(constants)})
+            y = Relu(p)
+        }}""",
+        **constants,
+    )
+    feeds = {"x": noise(1, rows, 160)}
+    assert_matches_onnxruntime(model, feeds)
+    assert kernels_of(model, feeds) == [kernel]
+
+
+@pytest.mark.parametrize("dilation", [1, 4])
+def test_a_line_of_three_takes_winograds_method(dilation):
+    model = parse(
+        f"""g (float[1, 96, 203] x) => (float[1, 80, 203] y) {{
+            y = Conv<pads = [{2 * dilation}, 0], dilations = [{dilation}]>(x, w)
+        }}""",
+        w=noise(80, 96, 3) / 32,
+    )
+    feeds = {"x": noise(1, 96, 203)}
+    assert_matches_onnxruntime(model, feeds)
+    assert "winograd_f32" in kernels_of(model, feeds)
+
+
 def convolution_of(weights):
     return parse(
         """g (float[1, 32, 56, 56] x) => (float[1, 32, 56, 56] y) {

@@ -137,8 +137,10 @@ def test_only_what_is_not_contiguous_is_copied(wrap, step, copies):
 @pytest.mark.parametrize("wrap", [np.asarray, Foreign])
 def test_the_library_sees_the_callers_own_memory(wrap):
     x = X.copy()
+    runner_of(negate()).run(wrap(x), out=wrap(x))
+    np.testing.assert_array_equal(x, -X)
     with pytest.raises(pinnace.Error, match="overlap"):
-        runner_of(negate()).run(wrap(x), out=wrap(x))
+        runner_of(negate()).run(wrap(x.ravel()[:3][None]), out=wrap(x.ravel()[1:4][None]))
 
 
 def test_results_outlive_later_runs_and_the_runner():

@@ -1,14 +1,13 @@
 #include "formats/onnx/node_order.hpp"
 
 #include <cstddef>
-#include <memory_resource>
 #include <string_view>
-#include <unordered_map>
 #include <unordered_set>
 #include <utility>
 #include <vector>
 
 #include "base/errors.hpp"
+#include "base/name_table.hpp"
 
 namespace pinnace::onnx {
 namespace {
@@ -57,24 +56,23 @@ std::vector<std::string_view> sort_graph(GraphProto& graph) {
   TensorNames given{""};
   for (const ValueInfoProto& input : graph.inputs) given.insert(input.name);
   for (const TensorProto& tensor : graph.initializers) given.insert(tensor.name);
-  std::pmr::monotonic_buffer_resource memory;
-  std::pmr::unordered_map<std::string_view, std::size_t> makers(graph.nodes.size(), &memory);
+  NameTable<std::size_t> makers;
   for (std::size_t index = 0; index < graph.nodes.size(); ++index) {
     for (const std::string_view name : graph.nodes[index].outputs) {
-      if (!given.contains(name)) makers.emplace(name, index);
+      if (!given.contains(name)) makers.add(name, index);
     }
   }
 
   std::vector<std::string_view> captured;
   const auto capture = [&](std::string_view name) {
-    if (!makers.contains(name) && given.insert(name).second) captured.push_back(name);
+    if (makers.find(name) == nullptr && given.insert(name).second) captured.push_back(name);
   };
   NodeSources sources(graph.nodes.size());
   for (std::size_t index = 0; index < graph.nodes.size(); ++index) {
     const auto read = [&](const std::vector<std::string_view>& names) {
       for (const std::string_view name : names) {
-        const auto maker = makers.find(name);
-        maker == makers.end() ? capture(name) : sources[index].push_back(maker->second);
+        const std::size_t* maker = makers.find(name);
+        maker == nullptr ? capture(name) : sources[index].push_back(*maker);
       }
     };
     read(graph.nodes[index].inputs);

@@ -61,16 +61,16 @@ void Scope::descend_from(const Scope& outer) {
 void Scope::define(std::string_view name, Named value) {
   import_.budget.charge(sizeof(Named) + name.size());
   if (name.empty()) return;
-  require(names_.emplace(name, value).second, "tensor '{}' has more than one source", name);
+  require(names_.add(name, value).second, "tensor '{}' has more than one source", name);
 }
 
 Named Scope::find(std::string_view name) const {
   import_.budget.charge(sizeof(Named) + name.size());
   if (name.empty()) return {};
   for (const Scope* scope = this; scope != nullptr; scope = scope->outer_) {
-    const auto found = scope->names_.find(name);
-    if (found == scope->names_.end()) continue;
-    return {builder_.capture(found->second.term), found->second.is_4_bit};
+    if (const Named* found = scope->names_.find(name)) {
+      return {builder_.capture(found->term), found->is_4_bit};
+    }
   }
   fail(ErrorCode::invalid_model, "tensor '{}' is read, but nothing makes it", name);
 }
@@ -85,11 +85,14 @@ Terms Scope::lower(const GraphProto& graph, const Terms& arguments) {
   // An initializer that is also an input is a default that no caller here replaces.
   Terms::const_iterator next = arguments.begin();
   for (const ValueInfoProto& input : graph.inputs) {
-    const bool has_default = names_.contains(input.name);
+    const bool has_default = names_.find(input.name) != nullptr;
     if (has_default && arguments.size() < graph.inputs.size()) continue;
     require(next != arguments.end(), "nothing is passed for the input '{}'", input.name);
-    if (has_default) names_.erase(input.name);
-    define(input.name, {*next++});
+    if (has_default) {
+      names_.add(input.name, {}).first = {*next++};
+    } else {
+      define(input.name, {*next++});
+    }
   }
   require(next == arguments.end(), "a graph of {} inputs is passed {}", graph.inputs.size(),
           arguments.size());
@@ -98,7 +101,6 @@ Terms Scope::lower(const GraphProto& graph, const Terms& arguments) {
 
 Terms Scope::lower(const Block& block) {
   const std::string outer_origin = builder_.origin;
-  names_.reserve(names_.size() + block.nodes.size());
   std::optional<Terms> results;
   for (std::size_t i = 0; i < block.nodes.size() && !results; ++i) {
     const NodeProto& node = block.nodes[i];
@@ -118,8 +120,8 @@ Terms Scope::lower(const Block& block) {
                                                               : lowering(layer));
                  });
     for (const std::string_view output : node.outputs) {
-      const auto found = names_.find(output);
-      const Term term = found == names_.end() ? Term() : found->second.term;
+      const Named* found = names_.find(output);
+      const Term term = found == nullptr ? Term() : found->term;
       // A node that passes on its input does not rename that.
       if (term && &term.builder() == &builder_ && term.id() >= first_own_value) {
         builder_.name(term, output);

@@ -4,9 +4,9 @@
 #include <span>
 #include <string_view>
 #include <tuple>
-#include <unordered_map>
 #include <vector>
 
+#include "base/name_table.hpp"
 #include "formats/onnx/builder.hpp"
 #include "formats/onnx/constants.hpp"
 #include "formats/onnx/proto.hpp"
@@ -78,7 +78,7 @@ class Scope {
   Builder& builder_;
   const Scope* outer_ = nullptr;
   std::size_t depth_ = 0;
-  std::unordered_map<std::string_view, Named> names_;
+  NameTable<Named> names_;
 };
 
 /// The term of `named`. Fails with `unsupported` if it is a 4-bit tensor.

@@ -52,6 +52,8 @@ void make_pointwise(Case& made);
 void make_convolution(Case& made);
 void make_deep_convolution(Case& made);
 void make_winograd(Case& made);
+void make_winograd_variants(Case& made);
+void make_block_weights(Case& made);
 void make_grouped_convolution(Case& made);
 void make_depthwise(Case& made);
 void make_square_depthwise(Case& made);

@@ -4,6 +4,7 @@
 
 #include "backends/cpu/cases.hpp"
 #include "ops/binary.hpp"
+#include "ops/block_weights.hpp"
 #include "ops/convolution.hpp"
 #include "ops/fully_connected.hpp"
 #include "ops/mat_mul.hpp"
@@ -225,6 +226,57 @@ void make_winograd(Case& made) {
             ops::Convolution{{.pads_before = pads(), .pads_after = pads()}, 1, made.rounding()},
             {random.integer(1, 2), random.integer(5, most), random.integer(5, most), inputs},
             {made.channels(80), 3, 3, inputs});
+}
+
+void make_winograd_variants(Case& made) {
+  Random& random = made.random;
+  const std::int64_t inputs = 40 + made.channels(random.pick({24, 24, 160}));
+  const Shape taps = random.pick({Shape{3}, Shape{3}, Shape{1, 3}, Shape{3, 1}, Shape{3, 3}});
+  // Only with many tiles are the transformed weights kept.
+  const bool has_many_tiles = inputs < 64 && random.coin();
+  ops::Window window;
+  Shape input{has_many_tiles ? 2 : 1};
+  Shape weights{made.channels(has_many_tiles ? 20 : 70)};
+  for (const std::int64_t kernel : taps) {
+    window.dilations.push_back(random.pick({1, 2, 3}));
+    window.pads_before.push_back(random.pick({0, 1, 4}));
+    window.pads_after.push_back(random.pick({0, 1}));
+    const std::int64_t least = (has_many_tiles ? 24 : 8) * (taps.rank() == 1 ? 6 : 1);
+    input.push_back(kernel == 1 ? 6 : least + random.integer(0, 7));
+    weights.push_back(kernel);
+  }
+  input.push_back(inputs);
+  weights.push_back(inputs);
+  add_layer(made, ops::Convolution{window, 1, made.rounding()}, input, weights);
+}
+
+void make_block_weights(Case& made) {
+  Random& random = made.random;
+  made.dtype = made.weights_dtype = DataType::float32;
+  const auto size = [](std::int64_t count) { return static_cast<std::size_t>(count); };
+  const auto bytes_of = [&](DataType dtype, std::size_t count) {
+    return Bytes::copy_of(random.tensor(dtype, {static_cast<std::int64_t>(count)}).bytes());
+  };
+  const std::int64_t rows = made.channels(150);
+  const std::int64_t block_size = random.pick({8, 32, 32, 160});
+  const std::int64_t depth = block_size * random.integer(1, 6);
+  ops::BlockFormat format{size(rows), size(depth), size(block_size), size(random.pick({4, 4, 8})),
+                          random.coin()};
+  const std::size_t blocks = size(rows * depth / block_size);
+  Tensor scales = random.tensor(DataType::float32, {rows, depth / block_size});
+  for (float& scale : scales.values<float>()) scale /= 256;
+  format.scales = {DataType::float32, Bytes::copy_of(scales.bytes())};
+  if (random.coin()) format.zero_points = {DataType::int8, bytes_of(DataType::int8, blocks)};
+  format.usual_zero_point = format.is_signed ? 0 : 7;
+  const Bytes codes = bytes_of(DataType::uint8, size(rows * depth) * format.bits / 8);
+  const ValueId weights =
+      made.graph.add_constant("blocks", {made.dtype, {rows, depth}},
+                              Bytes(std::make_shared<ops::BlockWeights>(codes, format)));
+  const ValueId x = made.input({random.pick({1, 1, 3, 5, 13, depth < 64 ? 250 : 7}), depth});
+  const ValueId bias = add_bias(made, rows);
+  add_product(made,
+              random.coin() ? Operator(ops::FullyConnected{}) : ops::MatMul{.transpose_b = true},
+              {x, weights, bias}, depth);
 }
 
 void make_grouped_convolution(Case& made) {

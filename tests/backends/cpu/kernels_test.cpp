@@ -36,6 +36,8 @@ constexpr Family kFamilies[] = {
     {"convolution", make_convolution, 50},
     {"deep_convolution", make_deep_convolution, 12},
     {"winograd", make_winograd, 12},
+    {"winograd_variants", make_winograd_variants, 10},
+    {"block_weights", make_block_weights, 10},
     {"grouped_convolution", make_grouped_convolution, 20},
     {"depthwise", make_depthwise, 80},
     {"square_depthwise", make_square_depthwise, 20},

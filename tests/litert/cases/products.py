@@ -102,7 +102,7 @@ def int16_output_of_int8(net, name, kind):
 @covers("FULLY_CONNECTED", "int4")
 def blockwise_weights(net, name, kind):
     size, blocks, channels = net.pick(2, 32), net.integer(1, 3), net.integer(1, 5)
-    x = net.input("float32", [2, blocks * size])
+    x = net.input("float32", [net.pick(2, 6), blocks * size])
     stored = net.rng.integers(-8, 8, [channels, blocks * size])
     scales = net.values("float16", [channels, blocks]) / 16
     weights = narrow_constant(net, stored, 4)

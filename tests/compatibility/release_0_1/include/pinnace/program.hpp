@@ -1,6 +1,7 @@
 #pragma once
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <memory_resource>
@@ -37,7 +38,7 @@ struct Refusal {
 struct GraphTensor {
   std::string name;
   TensorType type;
-  std::shared_ptr<const void> constant;
+  std::function<const void*()> constant;
 };
 struct GraphInfo {
   std::optional<std::size_t> node;
