@@ -144,6 +144,7 @@ def main(argv: list[str] | None = None) -> int:
     results = Results(here, versions, threads, race.rounds, library_mb=library_mb)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # NumPy's own threads would spin beside an engine's.
     race_all(race, catalog, entries, results)
+    results.machine = machine.with_higher_peaks(here, machine.measure(args.peak.absolute()))
 
     output.write_results(results, args.folder)
     print(markdown.report(results, str(args.folder / "results.svg")))

@@ -5,7 +5,7 @@ import os
 import platform
 import re
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 
@@ -38,3 +38,12 @@ def measure(peak_program: Path) -> Machine:
     found = json.loads(subprocess.check_output(peak_program))
     peaks = {precision: Peak(**peak) for precision, peak in found["peaks"].items()}
     return Machine(processor_name(), len(os.sched_getaffinity(0)), found["isa"], peaks)
+
+
+def with_higher_peaks(first: Machine, second: Machine) -> Machine:
+    """Whatever else runs on the core only ever lowers a peak."""
+    peaks = {
+        name: max(peak, second.peaks[name], key=lambda each: each.gmacs_per_second)
+        for name, peak in first.peaks.items()
+    }
+    return replace(first, peaks=peaks)

@@ -70,6 +70,7 @@ TEST(SharedBuffers, ACacheIsUpdatedWhereItLies) {
                               int_list({0})};
   const std::vector<TensorView> reads(tensors.begin(), tensors.end());
   const std::vector<MutableTensorView> writes(tensors.begin(), tensors.begin() + 2);
+  runner.run(reads);  // It makes the arena.
   const std::size_t before = allocated_bytes();
   for (const std::int64_t at : {7, 8, 9}) {
     tensors[3].values<std::int64_t>()[0] = at;

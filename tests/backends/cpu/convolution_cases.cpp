@@ -272,7 +272,7 @@ void make_block_weights(Case& made) {
   const ValueId weights =
       made.graph.add_constant("blocks", {made.dtype, {rows, depth}},
                               Bytes(std::make_shared<ops::BlockWeights>(codes, format)));
-  const ValueId x = made.input({random.pick({1, 1, 3, 5, 13, depth < 64 ? 250 : 7}), depth});
+  const ValueId x = made.input({random.pick({1, 1, 3, 6, 13, depth < 64 ? 250 : 7}), depth});
   const ValueId bias = add_bias(made, rows);
   add_product(made,
               random.coin() ? Operator(ops::FullyConnected{}) : ops::MatMul{.transpose_b = true},

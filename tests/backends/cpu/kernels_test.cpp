@@ -11,6 +11,7 @@
 #include "backends/cpu/isa.hpp"
 #include "backends/cpu/simulated/tables.hpp"
 #include "base/text.hpp"
+#include "ops/convolution.hpp"
 
 namespace pinnace::test {
 namespace {
@@ -121,6 +122,43 @@ TEST_P(Kernels, MatchTheReference) {
 
 INSTANTIATE_TEST_SUITE_P(Cpu, Kernels, testing::ValuesIn(kFamilies),
                          testing::PrintToStringParamName());
+
+/// Only the ends of the range, so that transforms grow all they can. In one corner of the image,
+/// and in the first two filters, they are all the same, which makes the largest sums.
+Case extreme_convolution(std::int64_t channels, std::int32_t weights_zero_point) {
+  Case made(channels, DataType::int8);
+  const auto extreme = [&] { return static_cast<std::int8_t>(made.random.coin() ? 127 : -128); };
+  const ValueId x = made.input({1, 18, 18, channels}, {{1}, {0}});
+  const std::span pixels = made.inputs.back().values<std::int8_t>();
+  for (std::int64_t pixel = 0; pixel < 18 * 18; ++pixel) {
+    std::ranges::fill(pixels.subspan(pixel * channels, channels),
+                      pixel < 18 * 4 ? INT8_MIN : extreme());
+  }
+  Tensor weights(DataType::int8, {48, 3, 3, channels});
+  for (std::int64_t tap = 0; tap < 48 * 9; ++tap) {
+    const auto same = static_cast<std::int8_t>(tap < 9 ? -128 : 127);
+    std::ranges::fill(weights.values<std::int8_t>().subspan(tap * channels, channels),
+                      tap < 18 ? same : extreme());
+  }
+  const ValueId filters = add_constant(made.graph, weights, {{1}, {weights_zero_point}});
+  made.finish(made.graph.add(ops::Convolution{}, {x, filters}, "y", {{0x1p19F}, {0}}));
+  return made;
+}
+
+TEST(Winograd, IntegersStayExactUpToAndPastTheRoomOfLargeTiles) {
+  // 227 x 9 x 128 x 128 and 114 x 9 x 255 x 128 are the last that are below 2^25.
+  for (const auto& [channels, zero_point] : {std::pair{227, 0}, {228, 0}, {114, 127}, {115, 127}}) {
+    SCOPED_TRACE(channels);
+    const Case made = extreme_convolution(channels, zero_point);
+    check(made, 2);
+    for (const cpu::Kernels* kernels : testable_kernels()) {
+      if (kernels->gemm_pairs.run == nullptr || zero_point != 0) continue;
+      // Small tiles gain nothing over fours of bytes.
+      EXPECT_EQ(CompiledCase(made, *kernels).plan(1)->steps().back().kernel == "winograd_i8",
+                channels == 227);
+    }
+  }
+}
 
 TEST(Bands, ChangeNoBit) {
   constexpr Family kLayers{"layers", make_layers, 25};

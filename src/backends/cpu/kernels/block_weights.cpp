@@ -42,14 +42,15 @@ class BlockReader {
     for (std::size_t n = 0; n < kCodesInWord; ++n) {
       const std::size_t place = n % kPlaces;
       const Int32s mask = hn::Set(TagOf<std::int32_t>{}, ((1 << Bits) - 1) << (Bits * place));
-      const Floats code = hn::BitCast(FloatTag{}, hn::And(halves[n / kPlaces], mask));
-      visit(n, hn::Sub(hn::Or(code, power_at(place)), offsets_[place]));
+      const Int32s power = hn::BitCast(TagOf<std::int32_t>{}, power_at(place));
+      const Int32s bits = hn::OrAnd(power, halves[n / kPlaces], mask);
+      visit(n, hn::Sub(hn::BitCast(FloatTag{}, bits), offsets_[place]));
     }
   }
 
  private:
   static constexpr std::size_t kPlaces = kCodesInWord / 2;
-  static constexpr std::uintptr_t kBytesAhead = 2048;
+  static constexpr std::uintptr_t kBytesAhead = 4096;
 
   static HWY_INLINE Floats power_at(std::size_t place) {
     return splat(static_cast<float>(1 << (23 - Bits * place)));
@@ -73,23 +74,44 @@ class BlockReader {
   Floats offsets_[kPlaces];
 };
 
-template <std::size_t Bits>
-void dot(const BlocksJob& job) {
+/// For `Rows` rows from `first`.
+template <std::size_t Bits, std::size_t Rows>
+HWY_NOINLINE void dot(const BlocksJob& job, std::size_t first) {
+  constexpr std::size_t kChains = Rows == 1 ? 4 : 2;  // With fewer, sums would wait for themselves.
   BlockReader<Bits> reader(job);
-  const float* input = job.input;
-  Floats total = load(job.output);
+  const std::size_t depth = job.blocks * job.words * reader.kCodesInWord;
+  const float* input = job.input + first * depth;
+  float* const output = job.output + first * job.output_stride;
   for (std::size_t block = 0; block < job.blocks; ++block) {
     const Floats scales = reader.start_block();
-    Floats sums[4] = {splat(0), splat(0), splat(0), splat(0)};  // One would wait for itself.
+    Floats sums[Rows][kChains];
+    PINNACE_UNROLL
+    for (std::size_t i = 0; i < Rows * kChains; ++i) sums[i / kChains][i % kChains] = splat(0);
     for (std::size_t word = 0; word < job.words; ++word, input += reader.kCodesInWord) {
       reader.read_word([&](std::size_t n, Floats steps) PINNACE_INLINE_LAMBDA {
-        sums[n % 4] = hn::MulAdd(splat(input[n]), steps, sums[n % 4]);
+        PINNACE_UNROLL
+        for (std::size_t row = 0; row < Rows; ++row) {
+          Floats& sum = sums[row][n % kChains];
+          sum = hn::MulAdd(splat(input[row * depth + n]), steps, sum);
+        }
       });
     }
-    const Floats sum = hn::Add(hn::Add(sums[0], sums[1]), hn::Add(sums[2], sums[3]));
-    total = hn::MulAdd(sum, scales, total);
+    PINNACE_UNROLL
+    for (std::size_t row = 0; row < Rows; ++row) {
+      Floats sum = hn::Add(sums[row][0], sums[row][1]);
+      if constexpr (kChains == 4) sum = hn::Add(sum, hn::Add(sums[row][2], sums[row][3]));
+      float* const total = output + row * job.output_stride;
+      store(hn::MulAdd(sum, scales, load(total)), total);
+    }
   }
-  store(total, job.output);
+}
+
+template <std::size_t Bits>
+void dot_rows(const BlocksJob& job) {
+  std::size_t row = 0;
+  for (; row + 4 <= job.rows; row += 4) dot<Bits, 4>(job, row);
+  for (; row + 2 <= job.rows; row += 2) dot<Bits, 2>(job, row);
+  if (row < job.rows) dot<Bits, 1>(job, row);
 }
 
 template <std::size_t Bits>
@@ -110,7 +132,7 @@ void expand(const BlocksJob& given) {
 
 }  // namespace
 
-void dot_blocks(const BlocksJob& job) { job.bits == 4 ? dot<4>(job) : dot<8>(job); }
+void dot_blocks(const BlocksJob& job) { job.bits == 4 ? dot_rows<4>(job) : dot_rows<8>(job); }
 void expand_blocks(const BlocksJob& job) { job.bits == 4 ? expand<4>(job) : expand<8>(job); }
 
 }  // namespace pinnace::cpu::PINNACE_ISA_NAME

@@ -17,11 +17,12 @@ struct BlocksJob {
   bool has_zero_points;
   float usual_zero_point;  ///< Zero points are whole, and at most 256.
 
-  /// dot_blocks adds its product with `input` to a vector here. expand_blocks writes a vector of
-  /// floats for each step of the depth.
+  /// dot_blocks adds its product with each row of `input` to a vector here. expand_blocks writes a
+  /// vector of floats for each step of the depth.
   float* output;
   std::size_t output_stride;
   const float* input;
+  std::size_t rows;  ///< Each as long as the blocks.
 };
 
 }  // namespace pinnace::cpu

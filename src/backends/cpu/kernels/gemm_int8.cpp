@@ -40,6 +40,10 @@ HWY_INLINE std::int32_t sum_row(const RowSumsJob& job, const Element* row) {
 void gemm_i8(const GemmJob& job) { gemm<PanelProduct, std::int8_t>(job); }
 void gemm_i32(const GemmJob& job) { gemm<PanelProduct, std::int32_t>(job); }
 
+#if PINNACE_SIMD_VNNI
+void gemm_pairs(const GemmJob& job) { gemm<PairProduct, std::int32_t>(job); }
+#endif
+
 void sum_rows(const RowSumsJob& job) {
   for (std::size_t row = 0; row < job.rows; ++row) {
     job.sums[row] =

@@ -124,6 +124,9 @@ struct Kernels {
   PINNACE_CPU_KERNELS(PINNACE_KERNEL_ENTRY)
 #undef PINNACE_KERNEL_ENTRY
 
+  /// As gemm_i32 for pairs of int16. Only VNNI has it, where that takes bytes.
+  Kernel<GemmJob> gemm_pairs;
+
   const HalfKernels* half = nullptr;  ///< Only where reduced precision is permitted.
   bool permits_float_winograd = true;
 };

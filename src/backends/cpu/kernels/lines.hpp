@@ -97,16 +97,24 @@ HWY_INLINE void walk(const Lines& lines, const Body& body) {
   for (std::size_t s = 0; s < lines.block.segment_count; ++s) lines.walk(s, body);
 }
 
-/// Folds `term(offset, lanes)` segment by segment, which keeps long sums accurate.
-template <class Folding, class Lines, class Term>
+/// Folds `term(offset, lanes)` segment by segment, which keeps long sums accurate. Terms are dealt
+/// among `Chains`, for a caller that has no other work to do while each waits for the one before.
+template <class Folding, std::size_t Chains = 1, class Lines, class Term>
 HWY_INLINE Floats fold(const Lines& lines, const Term& term) {
   Floats whole = splat(Folding::kIdentity);
   for (std::size_t s = 0; s < lines.block.segment_count; ++s) {
-    Floats part = splat(Folding::kIdentity);
+    Floats parts[Chains];
+    PINNACE_UNROLL
+    for (Floats& part : parts) part = splat(Folding::kIdentity);
     lines.walk(s, [&](std::size_t at, auto lanes) PINNACE_INLINE_LAMBDA {
-      part = Folding::combine(part, Lines::pad(term(at, lanes), lanes, Folding::kIdentity));
+      const Floats last =
+          Folding::combine(parts[0], Lines::pad(term(at, lanes), lanes, Folding::kIdentity));
+      PINNACE_UNROLL
+      for (std::size_t i = 1; i < Chains; ++i) parts[i - 1] = parts[i];
+      parts[Chains - 1] = last;
     });
-    whole = Folding::combine(whole, part);
+    PINNACE_UNROLL
+    for (const Floats& part : parts) whole = Folding::combine(whole, part);
   }
   return Lines::template finish<Folding>(whole);
 }

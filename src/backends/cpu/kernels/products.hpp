@@ -14,6 +14,12 @@
 
 #include "backends/cpu/kernels/simd.hpp"
 
+#if defined(__AVX512VNNI__) || defined(__AVXVNNI__) || defined(PINNACE_SIMULATES_VNNI)
+#define PINNACE_SIMD_VNNI PINNACE_SIMD_X86
+#else
+#define PINNACE_SIMD_VNNI 0
+#endif
+
 namespace pinnace::cpu::PINNACE_ISA_NAME {
 
 /// Inputs need not be aligned for a group.
@@ -154,17 +160,12 @@ struct FloatProduct {
 
 #if PINNACE_SIMD_X86
 
-/// VNNI multiplies fours of bytes, but those of one side must be unsigned. Without it this takes
-/// 16-bit pairs: the older instruction for bytes is faster, but saturates.
-struct Int8Product {
-#if defined(__AVX512VNNI__) || defined(__AVXVNNI__) || defined(PINNACE_SIMULATES_VNNI)
-  using Element = std::int8_t;
-#else
+/// Pairs of int16. Sums wrap around.
+struct PairProduct {
   using Element = std::int16_t;
-#endif
   using Sum = std::int32_t;
-  static constexpr std::size_t kGroup = sizeof(Sum) / sizeof(Element);
-  static constexpr int kOffset = sizeof(Element) == 1 ? 128 : 0;
+  static constexpr std::size_t kGroup = 2;
+  static constexpr int kOffset = 0;
 
   static HWY_INLINE Int32s weights(const Element* from) {
     return hn::BitCast(TagOf<Sum>{}, hn::LoadU(hn::ScalableTag<Element>{}, from));
@@ -175,18 +176,51 @@ struct Int8Product {
   static HWY_INLINE Int32s multiply_add(Int32s sums, Int32s inputs, Int32s weights) {
     // With the intrinsic, GCC 12 copies each sum to another register and back in every step.
 #if defined(__AVX512VNNI__)
-    asm("vpdpbusd %2, %1, %0" : "+v"(sums.raw) : "v"(inputs.raw), "v"(weights.raw));
+    asm("vpdpwssd %2, %1, %0" : "+v"(sums.raw) : "v"(inputs.raw), "v"(weights.raw));
     return sums;
 #elif defined(__AVXVNNI__)
-    asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sums.raw) : "x"(inputs.raw), "x"(weights.raw));
+    asm("%{vex%} vpdpwssd %2, %1, %0" : "+x"(sums.raw) : "x"(inputs.raw), "x"(weights.raw));
     return sums;
-#elif defined(PINNACE_SIMULATES_VNNI)
-    return Int32s{PINNACE_X86(dpbusd_epi32)(sums.raw, inputs.raw, weights.raw)};
 #else
     return hn::Add(sums, Int32s{PINNACE_X86(madd_epi16)(inputs.raw, weights.raw)});
 #endif
   }
 };
+
+#if PINNACE_SIMD_VNNI
+
+/// VNNI multiplies fours of bytes, but those of one side must be unsigned.
+struct Int8Product {
+  using Element = std::int8_t;
+  using Sum = std::int32_t;
+  static constexpr std::size_t kGroup = 4;
+  static constexpr int kOffset = 128;
+
+  static HWY_INLINE Int32s weights(const Element* from) {
+    return hn::BitCast(TagOf<Sum>{}, hn::LoadU(hn::ScalableTag<Element>{}, from));
+  }
+  static HWY_INLINE Int32s broadcast(const Element* from) {
+    return hn::Set(TagOf<Sum>{}, four_bytes_at(from));
+  }
+  static HWY_INLINE Int32s multiply_add(Int32s sums, Int32s inputs, Int32s weights) {
+#if defined(__AVX512VNNI__)
+    asm("vpdpbusd %2, %1, %0" : "+v"(sums.raw) : "v"(inputs.raw), "v"(weights.raw));
+    return sums;
+#elif defined(__AVXVNNI__)
+    asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sums.raw) : "x"(inputs.raw), "x"(weights.raw));
+    return sums;
+#else
+    return Int32s{PINNACE_X86(dpbusd_epi32)(sums.raw, inputs.raw, weights.raw)};
+#endif
+  }
+};
+
+#else
+
+/// The older instruction for bytes is faster, but saturates.
+using Int8Product = PairProduct;
+
+#endif
 
 #else
 

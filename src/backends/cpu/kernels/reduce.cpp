@@ -12,7 +12,7 @@ void reduce_lines(const ReduceJob& job) {
   const Floats sign = splat(job.sign);
   for_each_line(job.lines, [&](const auto& lines) PINNACE_INLINE_LAMBDA {
     const Floats result =
-        fold<Folding>(lines, [&](std::size_t at, auto lanes) PINNACE_INLINE_LAMBDA {
+        fold<Folding, 2>(lines, [&](std::size_t at, auto lanes) PINNACE_INLINE_LAMBDA {
           const Floats x = read(input + at, lanes);
           return hwy::IsSame<Folding, Summing>() ? x : hn::Mul(x, sign);
         });

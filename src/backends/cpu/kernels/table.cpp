@@ -16,6 +16,13 @@ namespace pinnace::cpu::PINNACE_ISA_NAME {
 
 PINNACE_INT8_KERNELS(PINNACE_KERNEL_DECLARATION)
 
+#if PINNACE_SIMD_VNNI
+void gemm_pairs(const GemmJob& job);
+constexpr Kernel<GemmJob> kGemmPairs{"gemm_pairs", gemm_pairs};
+#else
+constexpr Kernel<GemmJob> kGemmPairs{};
+#endif
+
 // A constant, so that nothing built for this instruction set runs before it has been detected.
 extern constinit const Kernels kKernels{
     PINNACE_QUOTE(PINNACE_ISA_NAME),
@@ -24,6 +31,6 @@ extern constinit const Kernels kKernels{
     {sizeof(Int8Product::Element), PanelProduct::kGroup, Int8Product::kGroup, Int8Product::kOffset},
     depthwise_tile_of(3),
     depthwise_tile_of(5),
-    PINNACE_INT8_KERNELS(PINNACE_OWN_ENTRY) PINNACE_OTHER_KERNELS(PINNACE_BASE_ENTRY)};
+    PINNACE_INT8_KERNELS(PINNACE_OWN_ENTRY) PINNACE_OTHER_KERNELS(PINNACE_BASE_ENTRY) kGemmPairs};
 
 }  // namespace pinnace::cpu::PINNACE_ISA_NAME

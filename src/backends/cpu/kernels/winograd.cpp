@@ -59,6 +59,8 @@ struct Line<2> {
     y[0] = hn::Add(x[0], hn::Add(x[1], x[2]));
     y[1] = hn::Add(x[3], hn::Sub(x[1], x[2]));
   }
+
+  static HWY_INLINE Int32s true_sums(Int32s gathered) { return hn::ShiftRight<2>(gathered); }
 };
 
 /// At 0, a, -a, b, -b and infinity.
@@ -114,6 +116,63 @@ struct Line<4> {
     y[1] = plus(hn::Mul(splat(kA), near_gap), kB, far_gap);
     y[2] = plus(hn::Mul(splat(kA * kA), near_sum), kB * kB, far_sum);
     y[3] = plus(plus(x[5], kA * kA * kA, near_gap), kB * kB * kB, far_gap);
+  }
+};
+
+/// A side of 4 for integers, at 0, 1, -1, 2, -2 and infinity. Along a line the results are 24 times
+/// too large. That factor is spread so that inputs grow at most 10 times and weights 7 times, and
+/// so both fit 16 bits after two lines.
+struct WholeLine {
+  static constexpr std::size_t kTaps = 3;
+  static constexpr std::size_t kSize = 6;
+
+  template <int Factor, class V>
+  static HWY_INLINE V times(V x) {
+    if constexpr (Factor == 2) return hn::Add(x, x);
+    return hn::ShiftLeft<__builtin_ctz(Factor)>(x);
+  }
+
+  template <class V>
+  static HWY_INLINE void weigh(const V (&x)[3], V (&y)[6]) {
+    const V near = hn::Add(x[0], x[2]);
+    const V far = hn::Add(x[0], times<4>(x[2]));
+    y[0] = hn::Add(times<4>(x[0]), times<2>(x[0]));
+    y[1] = hn::Add(near, x[1]);
+    y[2] = hn::Sub(near, x[1]);
+    y[3] = hn::Add(far, times<2>(x[1]));
+    y[4] = hn::Sub(far, times<2>(x[1]));
+    y[5] = hn::Add(times<4>(x[2]), times<2>(x[2]));
+  }
+
+  template <class V>
+  static HWY_INLINE void spread(const V (&x)[6], V (&y)[6]) {
+    const V even = hn::Sub(x[4], x[2]);
+    const V odd = hn::Sub(x[3], x[1]);
+    const V near_even = hn::Sub(x[4], times<4>(x[2]));
+    const V near_odd = hn::Sub(x[3], times<4>(x[1]));
+    y[0] = hn::Add(even, times<4>(hn::Sub(x[0], x[2])));
+    y[1] = hn::Add(near_even, near_odd);
+    y[2] = hn::Sub(near_even, near_odd);
+    y[3] = hn::Add(even, times<2>(odd));
+    y[4] = hn::Sub(even, times<2>(odd));
+    y[5] = hn::Sub(hn::Sub(x[5], x[3]), times<4>(odd));
+  }
+
+  static HWY_INLINE void gather(const Int32s (&x)[6], Int32s (&y)[4]) {
+    const Int32s near_sum = hn::Add(x[1], x[2]);
+    const Int32s near_gap = hn::Sub(x[1], x[2]);
+    const Int32s far_sum = hn::Add(x[3], x[4]);
+    const Int32s far_gap = times<2>(hn::Sub(x[3], x[4]));
+    y[0] = hn::Sub(hn::Add(x[0], far_sum), times<4>(near_sum));
+    y[1] = hn::Sub(far_gap, times<4>(near_gap));
+    y[2] = times<4>(hn::Sub(far_sum, near_sum));
+    y[3] = times<4>(hn::Add(hn::Sub(far_gap, near_gap), x[5]));
+  }
+
+  /// Divides by 24 x 24. Modulo 2^32, to divide by 9 is to multiply.
+  static HWY_INLINE Int32s true_sums(Int32s gathered) {
+    constexpr std::int32_t kNinth = 0x38E3'8E39;
+    return hn::ShiftRight<6>(hn::Mul(gathered, hn::Set(TagOf<std::int32_t>{}, kNinth)));
   }
 };
 
@@ -220,7 +279,7 @@ void transform_output(const WinogradOutputJob& given) {
       Down::gather(column, results[0]);
       PINNACE_UNROLL
       for (V& result : results[0]) {
-        if constexpr (!kIsFloat<Sum>) result = hn::ShiftRight<2>(result);
+        if constexpr (!kIsFloat<Sum>) result = Down::true_sums(result);
         result = hn::Add(result, bias);
       }
       const Destination<Output> to{static_cast<Output*>(job.output), job.output_stride, channel,
@@ -258,14 +317,19 @@ void winograd_output_f32(const WinogradOutputJob& job) {
 }
 
 void winograd_weights_i16(const WinogradWeightsJob& job) {
+  if (job.tile.side == 4) return transform_weights<WholeLine, WholeLine, std::int16_t>(job);
   transform_weights<Line<2>, Line<2>, std::int16_t>(job);
 }
 
 void winograd_input_i8(const WinogradInputJob& job) {
+  if (job.tile.side == 4)
+    return transform_input<WholeLine, WholeLine, std::int8_t, std::int16_t>(job);
   transform_input<Line<2>, Line<2>, std::int8_t, std::int16_t>(job);
 }
 
 void winograd_output_i8(const WinogradOutputJob& job) {
+  if (job.tile.side == 4)
+    return transform_output<WholeLine, WholeLine, std::int32_t, std::int8_t>(job);
   transform_output<Line<2>, Line<2>, std::int32_t, std::int8_t>(job);
 }
 

@@ -7,6 +7,7 @@
 // one line of 3 has tiles that are one column.
 
 #include <cstddef>
+#include <cstdint>
 
 #include "backends/cpu/kernels/jobs.hpp"
 
@@ -19,12 +20,18 @@ inline constexpr std::size_t kLargestWinogradSide = 4;
 inline constexpr float kNearPoint = 0.625F;
 inline constexpr float kFarPoint = 1.5F;
 
+/// The sums of integers wrap around in 32 bits, and are this many times the true ones when they are
+/// last seen. So the true ones must be smaller by as much.
+inline constexpr std::int64_t kIntegerGainOfSideTwo = 4;
+inline constexpr std::int64_t kIntegerGainOfSideFour = 64;
+
 struct WinogradTile {
   std::size_t side;
   bool is_line;
 };
 
-/// Transforms `count` windows, in whole vectors. int16 ones come out four times as large.
+/// Transforms `count` windows, in whole vectors. Those of int16 come out scaled, so that they are
+/// whole.
 struct WinogradWeightsJob {
   WinogradTile tile;
   const void* taps;
@@ -34,7 +41,7 @@ struct WinogradWeightsJob {
   std::size_t position_stride;
 };
 
-/// Transforms the inputs of one tile. int8 has a side of 2, and becomes int16.
+/// Transforms the inputs of one tile. int8 becomes int16.
 struct WinogradInputJob {
   WinogradTile tile;
   const void* const* pixels;  ///< By position, row after row.

@@ -1,4 +1,4 @@
-// A unit of work is some rows times one panel. Up to four rows, as in decoding, multiply the few
+// A unit of work is some rows times one panel. Up to eight rows, as in decoding, multiply the few
 // bits as they stream in. More share floats that are made from those, a stage at a time, in cache.
 
 #include "backends/cpu/lowering/block_product.hpp"
@@ -77,7 +77,7 @@ class BlockProduct {
     float* sums;
   };
 
-  bool streams() const { return rows_ <= 4; }
+  bool streams() const { return rows_ <= 8; }
   std::size_t width() const { return panel_width(*kernels_); }
   const std::vector<Panel>& panels() const { return parameters_.arrangement().panels; }
 
@@ -107,11 +107,11 @@ class BlockProduct {
   void stream(const Part& part) const {
     for (std::size_t column = 0; column < part.panel.columns; column += kernels_->lanes) {
       BlocksJob job = job_at(part, column, 0);
-      for (std::size_t row = 0; row < part.rows; ++row) {
-        job.input = part.input + row * depth_;
-        job.output = part.sums + row * width() + column;
-        kernels_->dot_blocks.run(job);
-      }
+      job.input = part.input;
+      job.rows = part.rows;
+      job.output = part.sums + column;
+      job.output_stride = width();
+      kernels_->dot_blocks.run(job);
     }
   }
 

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <limits>
 #include <utility>
 
 #include "backends/cpu/lowering/product_node.hpp"
@@ -51,10 +52,31 @@ bool suits_winograd(const Lowering& lowering, const ImageWindow& image) {
     return lowering.kernels.permits_float_winograd &&
            (taps == 9 || lowering.kernels.half == nullptr);
   }
-  // Transformed bytes need 16 bits, so it gains only where they are widened anyway. Its sums are
-  // four times the true ones.
-  return dtype == DataType::int8 && taps == 9 && lowering.kernels.int8.element_bytes == 2 &&
-         !can_overflow(lowering.graph, lowering.node(), std::int64_t{4} * 128);
+  const Kernels& kernels = lowering.kernels;
+  return dtype == DataType::int8 && taps == 9 &&
+         (kernels.int8.element_bytes == 2 || kernels.gemm_pairs.run != nullptr);
+}
+
+/// Transformed bytes need 16 bits.
+Kernels with_wide_products(Kernels kernels) {
+  if (kernels.gemm_pairs.run == nullptr) return kernels;
+  kernels.gemm_i32 = kernels.gemm_pairs;
+  kernels.int8 = {.element_bytes = 2, .group = 2, .rows = 2, .offset = 0};
+  return kernels;
+}
+
+/// Whether sums of bytes stay exact. For a side of 4 it does not look at the weights, which takes
+/// long, and so it allows about 200 channels.
+bool has_room(const Lowering& lowering, std::size_t side) {
+  constexpr std::int64_t kLargestInput = 128;
+  if (side == 2) {
+    return !can_overflow(lowering.graph, lowering.node(), kIntegerGainOfSideTwo * kLargestInput);
+  }
+  const TensorType& weights = lowering.input_type(1);
+  const auto [lowest, highest] = std::ranges::minmax(weights.quantization.zero_points);
+  const std::int64_t largest_weight = std::max(127 - lowest, 128 + highest);
+  return extent(weights.shape, 1, weights.shape.rank()) * largest_weight * kLargestInput <=
+         std::numeric_limits<std::int32_t>::max() / kIntegerGainOfSideFour;
 }
 
 /// The cycles for the whole batch. Tiles with a side of 1 stand for the direct method.
@@ -83,18 +105,19 @@ double estimate_cycles(const Lowering& lowering, std::size_t channels,
 
 }  // namespace
 
-std::optional<std::vector<Step>> lower_winograd(const Lowering& lowering,
-                                                const ImageWindow& image) {
-  if (!suits_winograd(lowering, image)) return {};
-  const WinogradTiling direct(lowering, image, 1);
+std::optional<std::vector<Step>> lower_winograd(const Lowering& given, const ImageWindow& image) {
+  if (!suits_winograd(given, image)) return {};
+  const Kernels kernels = with_wide_products(given.kernels);
+  const Lowering lowering{given.graph,       kernels,     given.weights, given.threads,
+                          given.cache_bytes, given.chain, given.tail};
+  const WinogradTiling direct(given, image, 1);
   std::optional<WinogradTiling> best;
   // It rounds more and needs more memory, so it must win clearly.
-  double cycles = 0.9 * estimate_cycles(lowering, image.channels, direct);
-  const std::size_t largest = lowering.is_float() ? kLargestWinogradSide : 2;
-  for (std::size_t side = direct.tile.is_line ? largest : 2; side <= largest; side += 2) {
+  double cycles = 0.9 * estimate_cycles(given, image.channels, direct);
+  for (std::size_t side = direct.tile.is_line ? 4 : 2; side <= kLargestWinogradSide; side += 2) {
     const WinogradTiling tried(lowering, image, side);
     const double estimate = estimate_cycles(lowering, image.channels, tried);
-    if (estimate >= cycles) continue;
+    if (estimate >= cycles || !(lowering.is_float() || has_room(lowering, side))) continue;
     best = tried;
     cycles = estimate;
   }
