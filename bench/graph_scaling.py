@@ -96,7 +96,9 @@ def main() -> int:
     worst = 0.0
     with tempfile.TemporaryDirectory() as folder:
         for name, form in FORMS.items():
-            paths = [write(form(n), Path(folder, f"{n}.onnx")) for n in (args.nodes, 10 * args.nodes)]
+            paths = [
+                write(form(n), Path(folder, f"{n}.onnx")) for n in (args.nodes, 10 * args.nodes)
+            ]
             for backend in ("cpu", "reference"):
                 pairs = list(zip(*medians(args.command, paths, backend, args.rounds), strict=True))
                 cells = " | ".join(f"{a:.0f} | {b:.0f} | {b / a:.1f}" for a, b in pairs)

@@ -150,9 +150,10 @@ bool start_with_weights(const ScratchFolder& folder) {
   const auto x = builder.input("x", {DataType::float32, {1, kSide}});
   const auto weights = builder.constant(Tensor({kSide, kSide}, std::vector(kSide * kSide, 0.5F)));
   builder.output("y", builder.add("MatMul", {x, weights}));
-  const Program program = compile(builder.build(), {.threads = 1,
-                                                    .backend_options = {{"cpu", {{"weight_cache", "on"}}}},
-                                                    .cache_dir = folder.path()});
+  const Program program =
+      compile(builder.build(), {.threads = 1,
+                                .backend_options = {{"cpu", {{"weight_cache", "on"}}}},
+                                .cache_dir = folder.path()});
   const std::vector<Tensor> y = Runner(program).run({Tensor({1, kSide}, std::vector(kSide, 1.0F))});
   expect(std::ranges::count(y[0].values<float>(), kSide * 0.5F) == kSide, "a wrong answer");
   return !program.notices().empty();
@@ -169,7 +170,8 @@ void try_damaged_weights(FuzzedDataProvider& data) {
 }
 
 void try_cache(FuzzedDataProvider data) {
-  data.PickValueInArray({try_damage<start_with_tuner>, try_damage<start_with_plugin>, try_damaged_weights})(data);
+  data.PickValueInArray(
+      {try_damage<start_with_tuner>, try_damage<start_with_plugin>, try_damaged_weights})(data);
 }
 
 }  // namespace

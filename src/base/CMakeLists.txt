@@ -10,6 +10,7 @@ target_sources(pinnace_objects PRIVATE
   float_mode.cpp
   fmt.cpp
   mapped_file.cpp
+  name_table.cpp
   regular_file.cpp
   replace_file.cpp
   sizes.cpp

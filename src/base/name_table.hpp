@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 namespace pinnace {
+
+/// It differs in each process, so that a model's names cannot be chosen to collide.
+std::uint32_t hash_name(std::string_view name);
 
 /// A map from strings that outlive it, for those with an entry for each node of a graph. Its index
 /// is small enough to stay in cache, where std::unordered_map chases pointers all over the heap.
@@ -18,14 +20,14 @@ class NameTable {
   /// Null if there is no such name. It lasts until the next is added.
   const T* find(std::string_view name) const {
     if (slots_.empty()) return nullptr;
-    const Slot slot = slots_[place_of(name, hash_of(name))];
+    const Slot slot = slots_[place_of(name, hash_name(name))];
     return slot.entry == kEmpty ? nullptr : &entries_[slot.entry].second;
   }
 
   /// Adds the name unless it is there. Returns its value, and whether it was added.
   std::pair<T&, bool> add(std::string_view name, T value) {
     if (2 * entries_.size() >= slots_.size()) grow();
-    const std::uint32_t hash = hash_of(name);
+    const std::uint32_t hash = hash_name(name);
     Slot& slot = slots_[place_of(name, hash)];
     if (slot.entry != kEmpty) return {entries_[slot.entry].second, false};
     entries_.emplace_back(name, std::move(value));
@@ -40,10 +42,6 @@ class NameTable {
     std::uint32_t hash = 0;
     std::uint32_t entry = kEmpty;
   };
-
-  static std::uint32_t hash_of(std::string_view name) {
-    return static_cast<std::uint32_t>(std::hash<std::string_view>()(name));
-  }
 
   /// The slot of the name, or the empty one where it would go.
   std::size_t place_of(std::string_view name, std::uint32_t hash) const {

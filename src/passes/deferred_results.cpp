@@ -77,9 +77,37 @@ class FlippedSigns final : public DeferredBytes {
   std::string method() const override { return "signs flipped"; }
 };
 
-/// Reading goes through each in turn, so a model must not be able to make the chain long.
-bool can_be_deferred_again(const Bytes& bytes) {
+class ScaledRows final : public DeferredBytes {
+ public:
+  ScaledRows(const Bytes& floats, std::span<const double> factors)
+      : DeferredBytes(floats, factors.size(), floats.size() / factors.size()),
+        factors_(Bytes::copy_of(std::as_bytes(factors))) {}
+
+  void make(const std::byte* from, std::size_t first, std::size_t count,
+            std::byte* to) const override {
+    std::memcpy(to, from, count * row_bytes());
+    const std::size_t size = row_bytes() / sizeof(float);
+    for (std::size_t row = 0; row < count; ++row) {
+      const double factor = reinterpret_cast<const double*>(factors_.data())[first + row];
+      for (float& x : std::span(reinterpret_cast<float*>(to) + row * size, size)) {
+        x = static_cast<float>(x * factor);
+      }
+    }
+  }
+
+  std::string method() const override { return "rows scaled"; }
+  std::vector<Bytes> other_sources() const override { return {factors_}; }
+
+ private:
+  Bytes factors_;
+};
+
+/// Each thread that reads holds a row, and goes through each link of the chain in turn. So a model
+/// must not be able to make either long.
+bool is_worth_deferring(const Bytes& bytes, std::size_t rows) {
   constexpr int kLongestChain = 4;
+  constexpr std::size_t kLongestRow = 1 << 20;
+  if (bytes.size() < kLeastDeferredBytes || bytes.size() / rows > kLongestRow) return false;
   const DeferredBytes* link = bytes.deferred();
   for (int length = 1; link != nullptr && length < kLongestChain; ++length) {
     link = link->source().deferred();
@@ -98,16 +126,20 @@ std::optional<Bytes> deferred_result(const Graph& graph, const Node& node) {
                            : cast->to == x.type.dtype) {
     return x.constant;
   }
-  if (x.constant.size() < kLeastDeferredBytes || !can_be_deferred_again(x.constant)) {
-    return std::nullopt;
-  }
-  if (transpose != nullptr && transpose->permutation[0] == 0) {
+  if (transpose != nullptr && transpose->permutation[0] == 0 &&
+      is_worth_deferring(x.constant, static_cast<std::size_t>(x.type.shape[0]))) {
     return Bytes(std::make_shared<TransposedRows>(x, transpose->permutation));
   }
-  if (cast != nullptr && x.type.dtype == DataType::float16 && cast->to == DataType::float32) {
+  if (cast != nullptr && x.type.dtype == DataType::float16 && cast->to == DataType::float32 &&
+      is_worth_deferring(x.constant, x.constant.size())) {
     return Bytes(std::make_shared<WidenedHalves>(x.constant));
   }
   return std::nullopt;
+}
+
+std::optional<Bytes> deferred_scaling(const Bytes& floats, std::span<const double> factors) {
+  if (!is_worth_deferring(floats, factors.size())) return std::nullopt;
+  return Bytes(std::make_shared<ScaledRows>(floats, factors));
 }
 
 Bytes with_signs_flipped(const Bytes& bytes) {

@@ -1,7 +1,8 @@
 #include <map>
 
-#include "ops/fully_connected.hpp"
+#include "ops/block_weights.hpp"
 #include "ops/mat_mul.hpp"
+#include "passes/deferred_results.hpp"
 #include "passes/formulas.hpp"
 #include "passes/linear_layer.hpp"
 #include "passes/passes.hpp"
@@ -14,13 +15,23 @@ namespace {
 constexpr std::size_t kMaxScaledMatrixBytes = 1 << 20;
 
 bool is_worth_scaling(const Graph& graph, const Node& layer) {
-  return !pattern::is<ops::MatMul, ops::FullyConnected>(layer.op) ||
-         graph.values[layer.inputs[kWeightsInput]].constant.size() <= kMaxScaledMatrixBytes;
+  const Bytes& weights = graph.values[layer.inputs[kWeightsInput]].constant;
+  if (dynamic_cast<const ops::BlockWeights*>(weights.deferred()) != nullptr) return false;
+  return !pattern::is<ops::MatMul>(layer.op) || weights.size() <= kMaxScaledMatrixBytes;
 }
 
 void scale_parameters(GraphEditor& editor, Node& layer, const std::vector<double>& factors) {
   const auto scale = [&](float element, std::size_t channel) { return element * factors[channel]; };
-  update_parameter(editor, layer, kWeightsInput, scale);
+  const Value weights = editor.graph().values[layer.inputs[kWeightsInput]];
+  const std::optional<Bytes> deferred = pattern::is<ops::MatMul>(layer.op)
+                                            ? std::nullopt
+                                            : deferred_scaling(weights.constant, factors);
+  if (deferred) {
+    editor.set_input(layer, kWeightsInput,
+                     editor.add_constant(weights.name, weights.type, *deferred));
+  } else {
+    update_parameter(editor, layer, kWeightsInput, scale);
+  }
   if (layer.input(kBiasInput) != kNoValue) update_parameter(editor, layer, kBiasInput, scale);
 }
 

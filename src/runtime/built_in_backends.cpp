@@ -38,8 +38,9 @@ KnownBackend opencl_backend() {
 
 std::vector<KnownBackend> built_in_backends() {
   std::vector<KnownBackend> known;
-  known.push_back({built_in("cpu", {cpu::kReuseMemoryOption, cpu::kWeightCacheOption, cpu::kWinogradOption}),
-                   [](const BackendOptions& told) { return cpu::make_backend(told); }});
+  known.push_back(
+      {built_in("cpu", {cpu::kReuseMemoryOption, cpu::kWeightCacheOption, cpu::kWinogradOption}),
+       [](const BackendOptions& told) { return cpu::make_backend(told); }});
   known.push_back(opencl_backend());
   known.push_back({built_in(kReferenceName),
                    [](const BackendOptions& /*told*/) { return reference::make_backend(); }});

@@ -67,7 +67,9 @@ def test_an_empty_cache_keeps_the_graph_on_cpu():
     assert kernels_of(model, feeds) == ["reference", "copy", "reduce_f32"]
 
 
-@pytest.mark.parametrize(("rows", "kernel"), [(1, "dot_blocks"), (7, "dot_blocks"), (9, "expand_blocks")])
+@pytest.mark.parametrize(
+    ("rows", "kernel"), [(1, "dot_blocks"), (7, "dot_blocks"), (9, "expand_blocks")]
+)
 @pytest.mark.parametrize("has_zero_points", [False, True])
 @pytest.mark.parametrize("bits", [4, 8])
 def test_weights_of_a_few_bits_stay_so(bits, has_zero_points, rows, kernel):

@@ -95,6 +95,64 @@ def test_only_the_packed_weights_take_memory(tmp_path, shift):
     assert resident_bytes(path) < weights.nbytes / 4
 
 
+def few_bits():
+    graph = """p = com.microsoft.MatMulNBits<K = 512, N = 512, bits = 4, block_size = 32>(x, w, s)
+        y = Mul(p, half)"""
+    codes = np.random.default_rng(0).integers(0, 256, (512, 16, 16), np.uint8)
+    return (
+        graph,
+        noise(1, 512),
+        {"w": codes, "s": noise(512, 16) / 64, "half": np.float32(0.5)},
+        0.4,
+    )
+
+
+def batch_normalization():
+    graph = "p = Conv<strides = [2, 2]>(x, w) y = Mul(p, gains)"
+    weights = {"w": noise(1024, 64, 3, 3) / 32, "gains": noise(1024, 1, 1)}
+    return graph, noise(1, 64, 3, 3), weights, 3.4
+
+
+def embeddings(conversion, table, **others):
+    graph = f"t = {conversion} rows = Gather(t, x) y = MatMul(rows, w)"
+    return graph, np.array([3, 8191, -2]), {"e": table, "w": noise(128, 2) / 16, **others}, 0.1
+
+
+SMALL_IN_MEMORY = {
+    "few bits": few_bits,
+    "batch normalization": batch_normalization,
+    "float32 table": lambda: embeddings("Identity(e)", noise(8192, 128)),
+    "float16 table": lambda: embeddings("Cast<to = 1>(e)", noise(8192, 128, dtype=np.float16)),
+    "uint8 table": lambda: embeddings(
+        "DequantizeLinear(e, step, zero)",
+        np.random.default_rng(0).integers(0, 256, (8192, 128), np.uint8),
+        step=np.float32(0.01),
+        zero=np.uint8(100),
+    ),
+}
+
+
+@pytest.mark.parametrize("shift", range(2))
+@pytest.mark.parametrize("name", SMALL_IN_MEMORY)
+def test_no_other_form_of_the_weights_counts_against_the_limit(tmp_path, name, shift):
+    nodes, x, weights, megabytes = SMALL_IN_MEMORY[name]()
+    kind = "float" if x.dtype == np.float32 else "int64"
+    output = ", ".join("?" * max(x.ndim, 2))
+    model = parse(f"g ({kind}{list(x.shape)} x) => (float[{output}] y) {{ {nodes} }}", **weights)
+    path = saved(model, tmp_path / "model.onnx", shift)
+    loaded = pinnace.Model.load(path, pinnace.Limits(memory=int(1e6 * megabytes)))
+    (y,) = pinnace.Runner(pinnace.compile(loaded, threads=1)).run(x)
+    (wanted,) = onnxruntime.InferenceSession(path).run(None, {"x": x})
+    np.testing.assert_allclose(y, wanted, atol=2e-5)
+
+
+def test_a_filled_cache_counts_against_no_limit(tmp_path):
+    cache, path = tmp_path / "cache", saved(network(), tmp_path / "model.onnx")
+    first, _ = answer(path, cache)
+    limited = pinnace.Model.load(path, pinnace.Limits(memory=path.stat().st_size // 2))
+    np.testing.assert_array_equal(answer(limited, cache, threads=1)[0], first)
+
+
 def test_a_later_start_maps_the_cache_and_gives_the_same_bits(tmp_path):
     cache, path = tmp_path / "cache", saved(network(), tmp_path / "model.onnx")
     plain, _ = answer(path, cache_dir=cache)

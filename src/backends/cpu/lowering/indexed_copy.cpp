@@ -69,12 +69,20 @@ const std::int64_t* read_positions(const Frame& frame, ValueId positions) {
 
 /// `Bytes` is `bytes` where that is worth knowing, or else 0.
 template <std::size_t Bytes>
-void pick_pieces(const std::byte* source, const std::int64_t* positions, std::size_t count,
-                 std::size_t bytes, std::byte* target) {
+void pick_pieces(const std::byte* table, std::size_t offset, const std::int64_t* positions,
+                 std::size_t count, std::size_t bytes, std::byte* target) {
+  const std::byte* source = table + offset;
   const std::size_t size = Bytes == 0 ? bytes : Bytes;
   for (std::size_t i = 0; i < count; ++i) {
     std::memcpy(target + i * size, source + to_size(positions[i]) * size, size);
   }
+}
+
+/// Whether `table` is deferred, and each piece of it can be made straight from what is stored.
+bool makes_pieces(const Bytes& table, std::size_t piece_bytes) {
+  const DeferredBytes* maker = table.deferred();
+  return maker != nullptr && in_any_alignment(maker->source()).deferred() == nullptr &&
+         piece_bytes % maker->row_bytes() == 0;
 }
 
 std::vector<Step> gather_steps(const Lowering& lowering, const ops::Gathering& gathering,
@@ -85,17 +93,30 @@ std::vector<Step> gather_steps(const Lowering& lowering, const ops::Gathering& g
   const std::size_t count = to_size(gathering.count);
   const std::size_t bytes = to_size(gathering.inner) * size_of(lowering.output_type().dtype);
   const std::size_t row_bytes = to_size(gathering.sizes.element_count()) * bytes;
-  const auto pick = bytes == 1   ? pick_pieces<1>
-                    : bytes == 2 ? pick_pieces<2>
-                    : bytes == 4 ? pick_pieces<4>
-                    : bytes == 8 ? pick_pieces<8>
-                                 : pick_pieces<0>;
+  std::function<decltype(pick_pieces<0>)> pick = bytes == 1   ? pick_pieces<1>
+                                                 : bytes == 2 ? pick_pieces<2>
+                                                 : bytes == 4 ? pick_pieces<4>
+                                                 : bytes == 8 ? pick_pieces<8>
+                                                              : pick_pieces<0>;
 
   // A table of embeddings is read where it lies, so only the rows that are used take memory.
   ValueId table = lowering.input();
-  if (const Bytes& stored = lowering.graph.values[table].constant; stored.deferred() != nullptr) {
-    table = add_constant_buffer(lowering, in_any_alignment(stored));
+  const bool is_deferred = lowering.graph.values[table].constant.deferred() != nullptr;
+  Bytes stored = in_any_alignment(lowering.graph.values[table].constant);
+  if (makes_pieces(stored, bytes)) {
+    pick = [stored](const std::byte* source, std::size_t offset, const std::int64_t* picked,
+                    std::size_t length, std::size_t size, std::byte* target) {
+      const DeferredBytes& maker = *stored.deferred();
+      for (std::size_t i = 0; i < length; ++i) {
+        const std::size_t first = (offset + to_size(picked[i]) * size) / maker.row_bytes();
+        maker.make(source + first * maker.source_row_bytes(), first, size / maker.row_bytes(),
+                   target + i * size);
+      }
+    };
+    stored = Bytes(in_any_alignment(stored.deferred()->source()));
   }
+  if (is_deferred) table = add_constant_buffer(lowering, std::move(stored));
+
   Step step = lowering.step("gather", {table, positions});
   step.units = to_size(gathering.batches) * rows * count;
   step.cycles = static_cast<double>(step.units) * (2 + static_cast<double>(bytes) / 16);
@@ -103,7 +124,7 @@ std::vector<Step> gather_steps(const Lowering& lowering, const ops::Gathering& g
     while (first < end) {
       const std::size_t row = first / count;
       const std::size_t length = std::min(end, (row + 1) * count) - first;
-      pick(frame.read(table) + row * row_bytes,
+      pick(frame.read(table), row * row_bytes,
            read_positions(frame, positions) + row / rows * count + first % count, length, bytes,
            frame.write(y) + first * bytes);
       first += length;

@@ -2,29 +2,49 @@
 
 #include <algorithm>
 #include <optional>
+#include <vector>
 
+#include "backends/cpu/lowering/block_packing.hpp"
 #include "backends/cpu/lowering/half_weights.hpp"
 #include "backends/cpu/lowering/packing.hpp"
 #include "base/deferred_bytes.hpp"
 #include "base/sizes.hpp"
 
 namespace pinnace::cpu {
+namespace {
+
+/// A first input, such as a table of embeddings, is never packed.
+std::uint64_t estimate_packed_bytes(const Graph& graph) {
+  std::vector<bool> is_counted(graph.values.size());
+  std::uint64_t total = 0;
+  for (const Node& node : graph.nodes) {
+    if (node.op.role() == Role::elementwise) continue;
+    for (std::size_t i = 1; i < node.inputs.size(); ++i) {
+      const ValueId id = node.inputs[i];
+      if (id == kNoValue || is_counted[id]) continue;
+      is_counted[id] = true;
+      const ops::BlockWeights* blocks = blocks_behind(graph.values[id]);
+      total += (blocks != nullptr ? blocks->source() : graph.values[id].constant).size();
+    }
+  }
+  return total;
+}
+
+}  // namespace
 
 WeightCache::WeightCache(const Graph& partition, std::shared_ptr<const WeightStore> store)
     : partition_(partition), store_(std::move(store)) {}
 
 std::shared_ptr<std::byte> WeightCache::take_memory(std::size_t bytes) {
-  constexpr std::size_t kLargestSlab = 64 << 20;
+  constexpr std::uint64_t kLargestSlab = 64 << 20;
   bytes = round_up(bytes, kAlignment);
   if (!slab_ || bytes > slab_bytes_ - slab_used_) {
-    // A slab that is too large wastes the rest of a huge page, so it is sized for what is to come.
-    std::uint64_t constants = 0;
-    for (const Value& value : partition_.values) constants += value.constant.size();
+    // All of a slab counts against the limit, so it is sized for what is still to come. With a
+    // store, that may be nothing.
+    const std::uint64_t all = store_ ? 0 : estimate_packed_bytes(partition_);
     const std::uint64_t to_come =
-        std::max(constants - std::min<std::uint64_t>(constants, bytes_taken_),
-                 std::uint64_t{bytes_taken_} / 8);
-    slab_bytes_ =
-        std::max(bytes, static_cast<std::size_t>(std::min<std::uint64_t>(to_come, kLargestSlab)));
+        std::max(all - std::min<std::uint64_t>(all, bytes_taken_), all / 8);
+    slab_bytes_ = std::max(bytes, static_cast<std::size_t>(std::min(to_come, kLargestSlab)));
     slab_used_ = 0;
     slab_ = nullptr;
     slab_ = allocate_swept(slab_bytes_);
