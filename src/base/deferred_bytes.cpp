@@ -76,7 +76,7 @@ Bytes aligned_to(std::size_t alignment, Bytes bytes) {
 
 const Bytes& in_any_alignment(const Bytes& bytes) {
   const auto* copy = dynamic_cast<const AlignedCopy*>(bytes.deferred());
-  return copy != nullptr ? copy->source() : bytes;
+  return copy != nullptr ? copy->source() : bytes;  // NOLINT(*-const-ref-from-parameter)
 }
 
 SlabReader::SlabReader(const Bytes& bytes, std::size_t most) : bytes_(in_any_alignment(bytes)) {

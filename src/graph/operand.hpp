@@ -37,7 +37,7 @@ struct Operand {
 
   template <class T>
   const T* as() const {
-    return static_cast<const T*>(static_cast<const void*>(data));
+    return static_cast<const T*>(static_cast<const void*>(data));  // NOLINT(*-through-void)
   }
 
   /// An element of a known int32 or int64 operand.

@@ -1,5 +1,6 @@
 """Weights on their way from the file to the kernels, and the cache of packed ones."""
 
+import gc
 import multiprocessing
 import os
 import re
@@ -134,14 +135,17 @@ SMALL_IN_MEMORY = {
 
 @pytest.mark.parametrize("shift", range(2))
 @pytest.mark.parametrize("name", SMALL_IN_MEMORY)
-def test_no_other_form_of_the_weights_counts_against_the_limit(tmp_path, name, shift):
+def test_no_other_form_of_the_weights_is_kept(tmp_path, name, shift):
     nodes, x, weights, megabytes = SMALL_IN_MEMORY[name]()
     kind = "float" if x.dtype == np.float32 else "int64"
     output = ", ".join("?" * max(x.ndim, 2))
     model = parse(f"g ({kind}{list(x.shape)} x) => (float[{output}] y) {{ {nodes} }}", **weights)
     path = saved(model, tmp_path / "model.onnx", shift)
-    loaded = pinnace.Model.load(path, pinnace.Limits(memory=int(1e6 * megabytes)))
-    (y,) = pinnace.Runner(pinnace.compile(loaded, threads=1)).run(x)
+    gc.collect()
+    (before,) = pinnace.read_counter("pinnace/tensor_memory")
+    runner = pinnace.Runner(pinnace.compile(path, threads=1))
+    (y,) = runner.run(x)
+    assert pinnace.read_counter("pinnace/tensor_memory")[0] - before < 1e6 * megabytes
     (wanted,) = onnxruntime.InferenceSession(path).run(None, {"x": x})
     np.testing.assert_allclose(y, wanted, atol=2e-5)
 

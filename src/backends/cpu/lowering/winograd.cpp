@@ -105,34 +105,34 @@ double estimate_cycles(const Lowering& lowering, std::size_t channels,
 
 }  // namespace
 
-std::optional<std::vector<Step>> lower_winograd(const Lowering& given, const ImageWindow& image) {
-  if (!suits_winograd(given, image)) return {};
-  const Kernels kernels = with_wide_products(given.kernels);
-  const Lowering lowering{given.graph,       kernels,     given.weights, given.threads,
-                          given.cache_bytes, given.chain, given.tail};
-  const WinogradTiling direct(given, image, 1);
+std::optional<std::vector<Step>> lower_winograd(const Lowering& lowering,
+                                                const ImageWindow& image) {
+  if (!suits_winograd(lowering, image)) return {};
+  const Kernels kernels = with_wide_products(lowering.kernels);
+  const Lowering wide{lowering.graph,       kernels,        lowering.weights, lowering.threads,
+                      lowering.cache_bytes, lowering.chain, lowering.tail};
+  const WinogradTiling direct(lowering, image, 1);
   std::optional<WinogradTiling> best;
   // It rounds more and needs more memory, so it must win clearly.
-  double cycles = 0.9 * estimate_cycles(given, image.channels, direct);
+  double cycles = 0.9 * estimate_cycles(lowering, image.channels, direct);
   for (std::size_t side = direct.tile.is_line ? 4 : 2; side <= kLargestWinogradSide; side += 2) {
-    const WinogradTiling tried(lowering, image, side);
-    const double estimate = estimate_cycles(lowering, image.channels, tried);
-    if (estimate >= cycles || !(lowering.is_float() || has_room(lowering, side))) continue;
+    const WinogradTiling tried(wide, image, side);
+    const double estimate = estimate_cycles(wide, image.channels, tried);
+    if (estimate >= cycles || !(wide.is_float() || has_room(wide, side))) continue;
     best = tried;
     cycles = estimate;
   }
   if (!best) return {};
-  if (lowering.is_float() &&
-      counts_or_averages(lowering.graph.values[lowering.input(1)].constant)) {
+  if (wide.is_float() && counts_or_averages(wide.graph.values[wide.input(1)].constant)) {
     return {};
   }
 
   std::vector<Step> steps;
-  const ProductInput input = input_for_gemm(lowering, lowering.input(), steps);
-  WinogradConvolution convolution(lowering, image, *best, input, steps);
+  const ProductInput input = input_for_gemm(wide, wide.input(), steps);
+  WinogradConvolution convolution(wide, image, *best, input, steps);
   std::vector<ValueId> reads = convolution.parameters().reads();
   reads.push_back(input.values);
-  Step& step = steps.emplace_back(convolution_step(lowering, convolution.kernel_name(), reads));
+  Step& step = steps.emplace_back(convolution_step(wide, convolution.kernel_name(), reads));
   step.units = convolution.units();
   step.cycles = cycles;
   step.memory.scratch_bytes = convolution.scratch_bytes();
