@@ -33,3 +33,9 @@ if(PINNACE_INSTALL AND PINNACE_BUILD_ARMNN)
   install(FILES ${link} TYPE LIB ${on_request})
   install(FILES include/armnn_delegate.hpp include/DelegateOptions.hpp TYPE INCLUDE ${on_request})
 endif()
+
+# With no counters of its own it has as many as the NNAPI library, in another order. LLVM would then
+# give both the same file of counts, and fail to merge them.
+if(PINNACE_COUNT_LINES)
+  target_compile_options(pinnace_delegate PRIVATE -fprofile-instr-generate)
+endif()
