@@ -13,6 +13,7 @@
 #include <cstdint>
 #include <cstring>
 #include <iterator>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -26,6 +27,9 @@ namespace {
 /// costs what the cache saves.
 constexpr std::size_t kBandHeights[] = {6, 3, 2};
 
+/// It bounds the search for the best chains.
+constexpr std::size_t kLongestChain = 12;
+
 struct RowSpan {
   std::size_t first;
   std::size_t end;
@@ -34,6 +38,10 @@ struct RowSpan {
 std::size_t row_bytes_of(const Graph& graph, const Step& step) {
   const TensorType& type = graph.type(step.memory.writes.front());
   return byte_size(type) / static_cast<std::size_t>(type.shape[0] * type.shape[1]);
+}
+
+double image_bytes_of(const Graph& graph, const Step& step) {
+  return static_cast<double>(byte_size(graph.type(step.memory.writes.front())));
 }
 
 /// The most input rows under `rows` rows of outputs.
@@ -56,21 +64,42 @@ RowSpan rows_under(const ops::WindowAxis& y, RowSpan outputs) {
   return {row_at(outputs.first, 0), row_at(outputs.end - 1, (y.kernel - 1) * y.dilation + 1)};
 }
 
-/// The height of the tallest band for which `chain` stays in cache, or 0.
-std::size_t choose_band(const Graph& graph, std::span<const Step> chain, std::size_t cache_bytes) {
+/// A way to run some steps as one.
+struct Chain {
+  std::size_t steps = 1;
+  std::size_t band = 0;
+  double cost = 0;  ///< In bytes of an image that is stored whole and read again.
+};
+
+/// With the tallest band that stays well within the cache, or else the lowest, if that just fits.
+std::optional<Chain> fit_band(const Graph& graph, std::span<const Step> chain,
+                              std::size_t cache_bytes) {
+  constexpr double kCostOfMoving = 0.25;
+  constexpr double kCostOfCrowding = 0.4;
+  std::optional<Chain> crowded;
   for (const std::size_t band : kBandHeights) {
     std::size_t bytes = 0;
+    double passed = 0;
+    double moved = 0;
     std::size_t new_rows = band;
     for (std::size_t i = chain.size(); i-- > 0;) {
       const RowWork& work = *chain[i].by_rows;
       bytes += work.weight_bytes + chain[i].memory.scratch_bytes;
-      if (i > 0) bytes += rows_under(work.y, new_rows) * row_bytes_of(graph, chain[i - 1]);
+      if (i == 0) break;
+      const std::size_t rows = rows_under(work.y, new_rows);
       new_rows = static_cast<std::size_t>(
           std::min(work.y.input, static_cast<std::int64_t>(new_rows) * work.y.stride));
+      bytes += rows * row_bytes_of(graph, chain[i - 1]);
+      const double image = image_bytes_of(graph, chain[i - 1]);
+      passed += image;
+      moved += image * static_cast<double>(rows - std::min(rows, new_rows)) /
+               static_cast<double>(new_rows);
     }
-    if (bytes <= cache_bytes / 2) return band;
+    const double cost = image_bytes_of(graph, chain.back()) + kCostOfMoving * moved;
+    if (bytes <= cache_bytes / 2) return Chain{chain.size(), band, cost};
+    if (bytes <= cache_bytes) crowded = Chain{chain.size(), band, cost + kCostOfCrowding * passed};
   }
-  return 0;
+  return crowded;
 }
 
 /// A unit is one band of the last step's rows.
@@ -208,20 +237,29 @@ std::vector<Step> join_in_bands(const Graph& graph, std::vector<Step> steps,
            byte_size(type) / static_cast<std::size_t>(type.shape[0]) > cache_bytes / 2;
   };
 
+  // From the end, the cheapest way through all the steps that are left. So chains part where the
+  // images are small.
+  std::vector<Chain> best(steps.size() + 1);
+  for (std::size_t first = steps.size(); first-- > 0;) {
+    const std::span<const Step> left = std::span(steps).subspan(first);
+    best[first].cost =
+        best[first + 1].cost + (left[0].by_rows ? image_bytes_of(graph, left[0]) : 0);
+    for (std::size_t count = 2; count <= std::min(left.size(), kLongestChain) &&
+                                gains_by_joining(left[count - 2], left[count - 1]);
+         ++count) {
+      std::optional<Chain> chain = fit_band(graph, left.first(count), cache_bytes);
+      if (!chain) break;
+      chain->cost += best[first + count].cost;
+      if (chain->cost < best[first].cost) best[first] = *chain;
+    }
+  }
+
   std::vector<Step> joined;
   joined.reserve(steps.size());
-  for (std::span<Step> left = steps; !left.empty();) {
-    std::size_t count = 1;
-    std::size_t band = 0;
-    while (count < left.size() && gains_by_joining(left[count - 1], left[count])) {
-      const std::size_t longer = choose_band(graph, left.first(count + 1), cache_bytes);
-      if (longer == 0) break;
-      band = longer;
-      ++count;
-    }
-    joined.push_back(count == 1 ? std::move(left.front())
-                                : banded_step(graph, left.first(count), band));
-    left = left.subspan(count);
+  for (std::size_t first = 0; first < steps.size(); first += best[first].steps) {
+    const std::span chain = std::span(steps).subspan(first, best[first].steps);
+    joined.push_back(chain.size() == 1 ? std::move(chain.front())
+                                       : banded_step(graph, chain, best[first].band));
   }
   return joined;
 }

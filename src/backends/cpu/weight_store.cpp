@@ -35,16 +35,16 @@ std::optional<Digest> WeightStore::key_for(const Value& weights, const WeightLay
                                            const Kernels& kernels, std::size_t packed_bytes) const {
   if (packed_bytes < kLeastStoredBytes) return std::nullopt;
   // These do not compile if a field is added, until it is in the key too.
-  const auto& [id, is_depthwise, groups, taps, taps_per_segment, order, is_real, is_half,
+  const auto& [id, is_depthwise, groups, taps, taps_per_segment, order, is_real, is_half, is_narrow,
                is_in_blocks, winograd_side] = layout;
   const auto& [scales, zero_points, axis] = weights.type.quantization;
 
   Hasher hasher;
   hasher.add_text(fmt::format("cpu weights {} of {} for {} of {} x {}", kPackingVersion, version(),
                               kernels.isa, kernels.panel_vectors, kernels.lanes));
-  hasher.add_text(fmt::format("{}{} {} {} {} {} {} {} {} {} {}", weights.type.dtype,
+  hasher.add_text(fmt::format("{}{} {} {} {} {} {} {} {} {} {} {}", weights.type.dtype,
                               weights.type.shape, axis, is_depthwise, groups, taps_per_segment,
-                              static_cast<int>(order), is_real, is_half, is_in_blocks,
+                              static_cast<int>(order), is_real, is_half, is_narrow, is_in_blocks,
                               winograd_side));
   add_list(hasher, taps);
   add_list(hasher, scales);

@@ -66,6 +66,7 @@ void make_volume_convolution(Case& made);
 void make_layers(Case& made);
 
 // Any of those above, with int8 weights, whatever type the case began with.
+void make_one_row(Case& made);
 void make_hybrid(Case& made);
 void make_int16x8(Case& made);
 

@@ -422,6 +422,22 @@ void make_with_int8_weights(Case& made, DataType dtype) {
 
 }  // namespace
 
+/// One pixel, for more panels than a kernel streams at once, and a sum of several runs.
+void make_one_row(Case& made) {
+  if (made.dtype == DataType::uint8) {
+    made.dtype = made.random.coin() ? DataType::float32 : DataType::int16;
+    made.weights_dtype = DataType::int8;
+  }
+  const std::int64_t columns = made.random.integer(192, 270);
+  if (made.random.coin()) {
+    const std::int64_t depth = made.random.pick<std::int64_t>({45, 257, 530});
+    return add_layer(made, ops::FullyConnected{made.rounding()}, {1, depth}, {columns, depth});
+  }
+  const std::int64_t channels = made.random.integer(5, 50);
+  add_layer(made, ops::Convolution{{}, 1, made.rounding()}, {2, 3, 3, channels},
+            {columns, 3, 3, channels});
+}
+
 void make_hybrid(Case& made) { make_with_int8_weights(made, DataType::float32); }
 void make_int16x8(Case& made) { make_with_int8_weights(made, DataType::int16); }
 

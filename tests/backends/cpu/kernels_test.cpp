@@ -44,6 +44,7 @@ constexpr Family kFamilies[] = {
     {"square_depthwise", make_square_depthwise, 20},
     {"transposed_convolution", make_transposed_convolution, 30},
     {"fully_connected", make_fully_connected, 30},
+    {"one_row", make_one_row, 10},
     {"mat_mul", make_mat_mul, 30},
     {"volume_convolution", make_volume_convolution, 15},
     {"hybrid", make_hybrid, 40},
@@ -191,11 +192,15 @@ TEST(KernelList, EveryKernelIsReachedByTheCases) {
     real->name.run(job);                       \
   };
     PINNACE_CPU_KERNELS(PINNACE_WATCH)
+    if (kernels->gemm_narrow.run != nullptr) {
+      PINNACE_WATCH(gemm_narrow, GemmJob)
+    }
 
     for (const Family& family : kFamilies) {
       for (const DataType dtype : kTypes) {
         for (std::uint64_t seed = 0; seed < std::min<std::uint64_t>(family.seeds, 15); ++seed) {
-          CompiledCase(family.case_for(dtype, seed), watched).run(1, Side::end);
+          CompiledCase(family.case_for(dtype, seed), watched, (seed % 2 == 0 ? 1024 : 8) << 10)
+              .run(1, Side::end);
         }
       }
     }
@@ -204,6 +209,7 @@ TEST(KernelList, EveryKernelIsReachedByTheCases) {
   if (real->int8.element_bytes != 1) reached.insert("sum_rows");
 #define PINNACE_EXPECT_RAN(name, Job) EXPECT_TRUE(reached.contains(#name)) << #name;
   PINNACE_CPU_KERNELS(PINNACE_EXPECT_RAN)
+  PINNACE_EXPECT_RAN(gemm_narrow, GemmJob)
 }
 
 }  // namespace

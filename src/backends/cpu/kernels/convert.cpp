@@ -73,20 +73,26 @@ std::size_t look_up_vectors(const LookupJob& job) {
 
 #elif PINNACE_SIMD_X86 && PINNACE_SIMD_BYTES == 32
 
-/// Sixteen shuffles of 16 entries. Adding 0x70 sets the top bit of an index that is out of a
-/// shuffle's range, which makes it give zero.
+/// For an index whose bits from `Bit` to 6 are as in `first`. A shuffle reads the low four bits,
+/// and gives zero if the top one is set.
+template <int Bit>
+HWY_INLINE __m256i entries_from(const std::uint8_t* first, __m256i index) {
+  if constexpr (Bit == 4) {
+    const __m256i flipped = _mm256_xor_si256(index, _mm256_set1_epi8(-128));
+    return _mm256_or_si256(
+        _mm256_shuffle_epi8(hn::LoadDup128(ByteTag{}, first).raw, index),
+        _mm256_shuffle_epi8(hn::LoadDup128(ByteTag{}, first + 128).raw, flipped));
+  } else {
+    return _mm256_blendv_epi8(entries_from<Bit - 1>(first, index),
+                              entries_from<Bit - 1>(first + (1 << (Bit - 1)), index),
+                              _mm256_slli_epi16(index, 8 - Bit));
+  }
+}
+
 std::size_t look_up_vectors(const LookupJob& job) {
   const std::uint8_t* table = job.table;
   return map_bytes(job.input, job.count, job.output, [&](ByteVector index) PINNACE_INLINE_LAMBDA {
-    ByteVector found = hn::Zero(ByteTag{});
-    PINNACE_UNROLL
-    for (std::size_t first = 0; first < 256; first += 16) {
-      const ByteVector in_range = hn::SaturatedAdd(index, hn::Set(ByteTag{}, 0x70));
-      found = hn::Or(found,
-                     hn::TableLookupBytesOr0(hn::LoadDup128(ByteTag{}, table + first), in_range));
-      index = hn::Sub(index, hn::Set(ByteTag{}, 16));
-    }
-    return found;
+    return ByteVector{entries_from<7>(table, index.raw)};
   });
 }
 

@@ -17,8 +17,9 @@ constexpr std::size_t kHalfTileRows = 8;
 template <std::size_t Rows, std::size_t Vectors>
 class HalfTile {
  public:
-  static HWY_NOINLINE void run(const GemmJob& job, std::size_t row, Lookahead& shared) {
-    Lookahead lookahead = shared;
+  static HWY_NOINLINE void run(const GemmJob& job, std::size_t row,
+                               Lookahead<FloatProduct>& shared) {
+    Lookahead<FloatProduct> lookahead = shared;
     HalfTile tile(job, row);
     std::size_t taken = 0;  // Steps of this run.
     for (std::size_t segment = 0; segment < job.segments; ++segment) {
@@ -49,7 +50,7 @@ class HalfTile {
     }
   }
 
-  HWY_INLINE void accumulate(std::size_t k, std::size_t steps, Lookahead& lookahead) {
+  HWY_INLINE void accumulate(std::size_t k, std::size_t steps, Lookahead<FloatProduct>& lookahead) {
     const std::size_t end = k + steps;
     for (; k + kHalfLanes <= end; k += kHalfLanes) {
       if constexpr (Rows > 2) lookahead.request();
@@ -122,7 +123,8 @@ class HalfTile {
 };
 
 template <std::size_t Rows, std::size_t Vectors>
-HWY_INLINE void cover_with_half_tiles(const GemmJob& job, std::size_t row, Lookahead& lookahead) {
+HWY_INLINE void cover_with_half_tiles(const GemmJob& job, std::size_t row,
+                                      Lookahead<FloatProduct>& lookahead) {
   for (; row + Rows <= job.rows; row += Rows) HalfTile<Rows, Vectors>::run(job, row, lookahead);
   if constexpr (Rows > 1) cover_with_half_tiles<Rows / 2, Vectors>(job, row, lookahead);
 }
@@ -132,7 +134,7 @@ HWY_INLINE void cover_with_half_tiles(const GemmJob& job, std::size_t row, Looka
 void gemm_f16(const GemmJob& job) {
   static_assert(kHalfPanelVectors == 2);
   const std::size_t tiles = (job.rows + kHalfTileRows - 1) / kHalfTileRows;
-  Lookahead lookahead(job, tiles * job.segments * (job.depth / kHalfLanes));
+  Lookahead<FloatProduct> lookahead(job, tiles * job.segments * (job.depth / kHalfLanes));
   if (job.columns > kHalfLanes) return cover_with_half_tiles<kHalfTileRows, 2>(job, 0, lookahead);
   cover_with_half_tiles<kHalfTileRows, 1>(job, 0, lookahead);
 }

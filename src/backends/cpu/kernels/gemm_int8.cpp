@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
+#include "backends/cpu/kernels/streams.hpp"
 #include "backends/cpu/kernels/tile.hpp"
 
 namespace pinnace::cpu::PINNACE_ISA_NAME {
@@ -40,8 +42,14 @@ HWY_INLINE std::int32_t sum_row(const RowSumsJob& job, const Element* row) {
 void gemm_i8(const GemmJob& job) { gemm<PanelProduct, std::int8_t>(job); }
 void gemm_i32(const GemmJob& job) { gemm<PanelProduct, std::int32_t>(job); }
 
+void streams_i8(const GemmJob& job) {
+  multiply_streams<std::conditional_t<PINNACE_MULTIPLIES_BYTES, PanelProduct, NarrowProduct>>(job);
+}
+
 #if PINNACE_SIMD_VNNI
 void gemm_pairs(const GemmJob& job) { gemm<PairProduct, std::int32_t>(job); }
+#elif !PINNACE_MULTIPLIES_BYTES
+void gemm_narrow(const GemmJob& job) { gemm<NarrowProduct, std::int32_t>(job); }
 #endif
 
 void sum_rows(const RowSumsJob& job) {

@@ -24,6 +24,7 @@ namespace pinnace::cpu {
 #define PINNACE_INT8_KERNELS(KERNEL)   \
   KERNEL(gemm_i8, GemmJob)             \
   KERNEL(gemm_i32, GemmJob)            \
+  KERNEL(streams_i8, GemmJob)          \
   KERNEL(stage_i8, ConvertJob)         \
   KERNEL(sum_rows, RowSumsJob)         \
   KERNEL(interleave_i8, InterleaveJob) \
@@ -31,6 +32,7 @@ namespace pinnace::cpu {
 
 #define PINNACE_OTHER_KERNELS(KERNEL)              \
   KERNEL(gemm_f32, GemmJob)                        \
+  KERNEL(streams_f32, GemmJob)                     \
   KERNEL(dot_blocks, BlocksJob)                    \
   KERNEL(expand_blocks, BlocksJob)                 \
   KERNEL(winograd_weights_f32, WinogradWeightsJob) \
@@ -109,6 +111,10 @@ struct Int8Packing {
   int offset;                 ///< What staging adds to each input.
 };
 
+/// streams_f32 and streams_i8 take one row through so many whole panels, which lie one after
+/// another, and store bare sums. The weights of the latter are bytes on every instruction set.
+inline constexpr std::size_t kStreams = 3;
+
 struct HalfKernels;
 
 /// The kernels for one instruction set.
@@ -126,6 +132,9 @@ struct Kernels {
 
   /// As gemm_i32 for pairs of int16. Only VNNI has it, where that takes bytes.
   Kernel<GemmJob> gemm_pairs;
+
+  /// As gemm_i32 for weights that are still bytes. Only the sets where that takes int16 have it.
+  Kernel<GemmJob> gemm_narrow;
 
   const HalfKernels* half = nullptr;  ///< Only where reduced precision is permitted.
   bool permits_float_winograd = true;

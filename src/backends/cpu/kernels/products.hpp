@@ -12,12 +12,20 @@
 // A tile's loop takes kBundle groups at a time. NEON multiplies by one lane of a register at no
 // cost, so there bundle(p) loads them at once, and multiply_add_lane picks among them.
 
+#include <type_traits>
+
 #include "backends/cpu/kernels/simd.hpp"
 
 #if defined(__AVX512VNNI__) || defined(__AVXVNNI__) || defined(PINNACE_SIMULATES_VNNI)
 #define PINNACE_SIMD_VNNI PINNACE_SIMD_X86
 #else
 #define PINNACE_SIMD_VNNI 0
+#endif
+
+#if PINNACE_SIMD_VNNI || (PINNACE_SIMD_NEON && defined(__ARM_FEATURE_DOTPROD))
+#define PINNACE_MULTIPLIES_BYTES 1
+#else
+#define PINNACE_MULTIPLIES_BYTES 0
 #endif
 
 namespace pinnace::cpu::PINNACE_ISA_NAME {
@@ -31,8 +39,6 @@ HWY_INLINE std::int32_t four_bytes_at(const T* from) {
 }
 
 #if PINNACE_SIMD_NEON
-
-inline constexpr std::size_t kBundle = 4;
 
 // With intrinsics, GCC 12 moves the loads next to their uses, and copies and spills the sums. The
 // multiplications of the main loops are therefore volatile, which keeps everything in our order.
@@ -144,8 +150,6 @@ HWY_INLINE Sums multiply_add_lane(Sums sums, Bundle inputs, std::size_t lane, We
 
 #else
 
-inline constexpr std::size_t kBundle = 1;
-
 struct FloatProduct {
   using Element = float;
   using Sum = float;
@@ -154,7 +158,13 @@ struct FloatProduct {
   static HWY_INLINE Floats weights(const float* from) { return load(from); }
   static HWY_INLINE Floats broadcast(const float* from) { return splat(*from); }
   static HWY_INLINE Floats multiply_add(Floats sums, Floats inputs, Floats weights) {
+#if PINNACE_SIMD_BYTES == 32
+    // With the intrinsic, GCC 12 reorders a bundle, and spills.
+    asm volatile("vfmadd231ps %2, %1, %0" : "+x"(sums.raw) : "x"(inputs.raw), "x"(weights.raw));
+    return sums;
+#else
     return hn::MulAdd(inputs, weights, sums);
+#endif
   }
 };
 
@@ -240,6 +250,13 @@ struct Int8Product {
 #endif
 #endif
 
+// A step of AVX2 is so short that the loop's own instructions count. For integers it is twice as
+// long.
+template <class Product>
+inline constexpr std::size_t kBundle =
+    PINNACE_SIMD_NEON || (PINNACE_SIMD_BYTES == 32 && std::is_same_v<Product, FloatProduct>) ? 4
+                                                                                             : 1;
+
 // The int8 product of the matrix kernels.
 #if defined(__ARM_FEATURE_MATMUL_INT8)
 /// smmla does not go lane by lane, so it has steps of its own in tile_steps.hpp.
@@ -269,6 +286,25 @@ HWY_INLINE hn::Vec<Tag> load_staged(Tag tag, const std::int8_t* inputs) {
     return hn::PromoteTo(tag, bytes);
   }
 }
+
+/// An Int8Product of int16 whose weights are stored as bytes, and widened as they are loaded.
+struct NarrowProduct : Int8Product {
+#if !PINNACE_MULTIPLIES_BYTES
+  static HWY_INLINE auto weights(const std::int8_t* from) {
+#if PINNACE_SIMD_NEON
+    return vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(four_bytes_at(from)))));
+#elif PINNACE_SIMD_X86
+    return hn::BitCast(TagOf<Sum>{}, load_staged(ElementTag{}, from));
+#else
+    return hn::Set(TagOf<Sum>{}, *from);
+#endif
+  }
+#endif
+};
+
+template <class Product>
+using WeightOf = std::conditional_t<std::is_same_v<Product, NarrowProduct>, std::int8_t,
+                                    typename Product::Element>;
 
 /// Covers `count` elements with `vector(tag, first)`, of the widest that fit. The last may overlap
 /// the one before. If none fits, it calls `single(index)`.

@@ -23,6 +23,13 @@ constexpr Kernel<GemmJob> kGemmPairs{"gemm_pairs", gemm_pairs};
 constexpr Kernel<GemmJob> kGemmPairs{};
 #endif
 
+#if PINNACE_MULTIPLIES_BYTES
+constexpr Kernel<GemmJob> kGemmNarrow{};
+#else
+void gemm_narrow(const GemmJob& job);
+constexpr Kernel<GemmJob> kGemmNarrow{"gemm_narrow", gemm_narrow};
+#endif
+
 // A constant, so that nothing built for this instruction set runs before it has been detected.
 extern constinit const Kernels kKernels{
     PINNACE_QUOTE(PINNACE_ISA_NAME),
@@ -31,6 +38,7 @@ extern constinit const Kernels kKernels{
     {sizeof(Int8Product::Element), PanelProduct::kGroup, Int8Product::kGroup, Int8Product::kOffset},
     depthwise_tile_of(3),
     depthwise_tile_of(5),
-    PINNACE_INT8_KERNELS(PINNACE_OWN_ENTRY) PINNACE_OTHER_KERNELS(PINNACE_BASE_ENTRY) kGemmPairs};
+    PINNACE_INT8_KERNELS(PINNACE_OWN_ENTRY) PINNACE_OTHER_KERNELS(PINNACE_BASE_ENTRY) kGemmPairs,
+    kGemmNarrow};
 
 }  // namespace pinnace::cpu::PINNACE_ISA_NAME

@@ -24,6 +24,7 @@
 namespace pinnace::cpu::PINNACE_ISA_NAME {
 
 /// Asks for a job's upcoming weights, spread evenly over its multiplications.
+template <class Product>
 class Lookahead {
  public:
   HWY_INLINE Lookahead(const GemmJob& job, std::size_t requests) {
@@ -43,7 +44,7 @@ class Lookahead {
 
  private:
   /// At least half of what a tile reads between two requests, so two tiles can fetch a panel.
-  static constexpr std::size_t kLines = kLanes * kBundle >= 16 ? 2 : 1;
+  static constexpr std::size_t kLines = kLanes * kBundle<Product> >= 16 ? 2 : 1;
 
   std::uintptr_t next_;
   std::size_t step_ = 0;
@@ -102,8 +103,8 @@ class Tile {
  public:
   /// Does `count` tiles, from the row `row`.
   static HWY_NOINLINE void run(const GemmJob& job, std::size_t row, std::size_t count,
-                               Lookahead& shared) {
-    Lookahead lookahead = shared;
+                               Lookahead<Product>& shared) {
+    Lookahead<Product> lookahead = shared;
     for (; count != 0; --count, row += Rows) {
       if constexpr (kIsFloat<Output> && Rows > 2 && Vectors * sizeof(Floats) >= kCacheLine) {
         if (job.depth >= kLongDepth) fetch_results(job, row);
@@ -184,8 +185,9 @@ class Tile {
     }
   }
 
-  HWY_INLINE void accumulate(const GemmJob& job, Lookahead& lookahead) {
-    Steps<Product, Rows, Vectors> steps(inputs_, static_cast<const Element*>(job.weights), sums_);
+  HWY_INLINE void accumulate(const GemmJob& job, Lookahead<Product>& lookahead) {
+    const auto* weights = static_cast<const WeightOf<Product>*>(job.weights);
+    Steps<Product, Rows, Vectors> steps(inputs_, weights, sums_);
     HWY_ALIGN Sum totals[kSumsInRuns ? Vectors * Rows * kLanes : 1];
     EarlierRuns<Sum, Rows, Vectors> aside(totals, job.bias_stride != 0);
     for (std::size_t segment = 0; segment < job.segments; ++segment) {
@@ -232,7 +234,7 @@ class Tile {
 
 /// Covers the rows from `row` on with tiles of `Rows`, and what is left with smaller ones.
 template <class Product, class Output, std::size_t Rows, std::size_t Vectors>
-HWY_INLINE void cover_rows(const GemmJob& job, std::size_t row, Lookahead& lookahead) {
+HWY_INLINE void cover_rows(const GemmJob& job, std::size_t row, Lookahead<Product>& lookahead) {
   const std::size_t left = job.rows - row;
   std::size_t count = left / Rows;
   constexpr bool kIsTallest = Rows == kTileRows[Vectors - 1];
@@ -254,13 +256,13 @@ HWY_INLINE void gemm(const GemmJob& job) {
     if (job.columns <= (Vectors - 1) * kLanes) return gemm<Product, Output, Vectors - 1>(job);
   }
   if (job.rows == 1) {
-    Lookahead unused(job, 0);
+    Lookahead<Product> unused(job, 0);
     return Tile<Product, Output, 1, Vectors>::run(job, 0, 1, unused);
   }
   constexpr std::size_t kRows = kTileRows[Vectors - 1];
   const std::size_t bundles =
       job.segments * (job.depth / Steps<Product, kRows, Vectors>::kBundleDepth);
-  Lookahead lookahead(job, (job.rows + kRows - 1) / kRows * bundles);
+  Lookahead<Product> lookahead(job, (job.rows + kRows - 1) / kRows * bundles);
   cover_rows<Product, Output, kRows, Vectors>(job, 0, lookahead);
 }
 

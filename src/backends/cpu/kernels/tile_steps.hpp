@@ -18,9 +18,9 @@ class Steps {
  public:
   using Element = typename Product::Element;
   using Sums = hn::Vec<TagOf<typename Product::Sum>>[Vectors][Rows];
-  static constexpr std::size_t kBundleDepth = kBundle * Product::kGroup;
+  static constexpr std::size_t kBundleDepth = kBundle<Product> * Product::kGroup;
 
-  HWY_INLINE Steps(const Element* const* inputs, const Element* weights, Sums& sums)
+  HWY_INLINE Steps(const Element* const* inputs, const WeightOf<Product>* weights, Sums& sums)
       : inputs_(inputs), weights_(weights), sums_(sums) {}
 
   HWY_INLINE void add_group(std::size_t k) {
@@ -43,7 +43,7 @@ class Steps {
     PINNACE_UNROLL
     for (std::size_t i = 0; i < Rows; ++i) bundles[i] = Product::bundle(inputs_[i] + k);
     const auto next = [&](std::size_t /*n*/) PINNACE_INLINE_LAMBDA { return next_weights(); };
-    for_each_loaded<kBundle * Vectors>(
+    for_each_loaded<kBundle<Product> * Vectors>(
         next, [&](std::size_t n, auto weights) PINNACE_INLINE_LAMBDA {
           PINNACE_UNROLL
           for (std::size_t i = 0; i < Rows; ++i) {
@@ -53,7 +53,7 @@ class Steps {
         });
 #else
     PINNACE_UNROLL
-    for (std::size_t i = 0; i < kBundle; ++i) add_group(k + i * Product::kGroup);
+    for (std::size_t i = 0; i < kBundle<Product>; ++i) add_group(k + i * Product::kGroup);
 #endif
   }
 
@@ -67,7 +67,7 @@ class Steps {
   }
 
   const Element* const* inputs_;
-  const Element* weights_;
+  const WeightOf<Product>* weights_;
   Sums& sums_;
 };
 

@@ -24,11 +24,27 @@ constexpr std::size_t kLargestBlockPixels = 480;
 /// A stage of a panel shares the cache with the next, and with the inputs.
 constexpr std::size_t kStagesInCache = 5;
 
-WeightLayout layout_for(const Lowering& lowering, const Product& product) {
+/// For more pixels, widening a panel once costs less than to do so in each tile.
+constexpr std::size_t kMostNarrowPixels = 18;
+
+bool stay_in_cache(const Lowering& lowering, std::size_t weight_bytes) {
+  return weight_bytes <= lowering.cache_bytes / 4;
+}
+
+/// As int16, weights would take twice the memory, and twice as long to stream in.
+bool has_narrow_weights(const Lowering& lowering, const ProductInput& input) {
+  const TensorType& weights = lowering.input_type(1);
+  return input.is_integer() && lowering.kernels.gemm_narrow.run != nullptr &&
+         !stay_in_cache(lowering, byte_size(weights)) &&
+         std::ranges::all_of(weights.quantization.zero_points, [](auto zero) { return zero == 0; });
+}
+
+WeightLayout layout_for(const Lowering& lowering, const Product& product, bool is_narrow) {
   return {.groups = product.groups,
           .taps = product.taps,
           .taps_per_segment = has_row_segments(product) ? to_size(product.image.x.kernel) : 1,
-          .order = order_of(lowering.node())};
+          .order = order_of(lowering.node()),
+          .is_narrow = is_narrow};
 }
 
 Kernel<GemmJob> gemm_for(const Kernels& kernels, Numbers numbers) {
@@ -66,10 +82,12 @@ GemmConvolution::GemmConvolution(const Lowering& lowering, const ProductInput& i
       output_channels_(to_size(lowering.output_type().shape.back())),
       output_bytes_(size_of(lowering.output_type().dtype)),
       scales_each_pixel_(input.has_pixel_scales || has_rows_of_pixels(lowering.node())),
-      parameters_(lowering, input, layout_for(lowering, product), steps),
+      is_narrow_(has_narrow_weights(lowering, input)),
+      parameters_(lowering, input, layout_for(lowering, product, is_narrow_), steps),
       terms_(lowering, input.numbers, weights()),
       gemm_(gemm_for(*kernels_, input.numbers)),
       largest_(choose_block(lowering)),
+      streams_(choose_streams(lowering)),
       patches_(lowering, input, product, weights(), largest_),
       common_{.segments = weights().segments,
               .depth = weights().depth,
@@ -85,9 +103,13 @@ GemmConvolution::GemmConvolution(const Lowering& lowering, const ProductInput& i
     row_sums_bytes_ = round_up(pixels * sizeof(std::int32_t), kAlignment);
   }
   part_bytes_ = patches_.bytes() + row_sums_bytes_;
-  if (input.has_bare_sums() || stages_.size() > 1) {
-    const std::size_t rows = std::min(pixels, 2 * rows_at_once_);
+  if (input.has_bare_sums() || stages_.size() > 1 || is_narrow_ || streams_ != nullptr) {
+    const std::size_t rows = streams_ != nullptr ? kStreams : std::min(pixels, 2 * rows_at_once_);
     part_bytes_ += round_up(rows * panel_width(*kernels_) * sizeof(std::int32_t), kAlignment);
+  }
+  if (is_narrow_ && !widens_in_tiles(largest_)) {
+    widened_bytes_ =
+        sizeof(std::int16_t) * std::ranges::max(weights().panels, {}, &Panel::bytes).bytes;
   }
 
   const std::size_t height = to_size(image_.y.output);
@@ -112,7 +134,7 @@ Block GemmConvolution::choose_block(const Lowering& lowering) const {
       pixel_bytes * to_size(image_.x.stride * image_.y.stride) + output_channels_ * output_bytes_;
   std::size_t pixels =
       std::clamp(kSmallBlockBytes / touched, kSmallBlockPixels, kLargestBlockPixels);
-  if (parameters_.matrix_bytes() > lowering.cache_bytes / 4) {
+  if (!stay_in_cache(lowering, parameters_.matrix_bytes())) {
     pixels =
         std::clamp(lowering.cache_bytes / 3 / pixel_bytes, kLargeBlockPixels, kLargestBlockPixels);
   }
@@ -209,6 +231,27 @@ void GemmConvolution::sum_rows(const Block& block, const Parts& parts, std::size
   }
 }
 
+bool GemmConvolution::widens_in_tiles(const Block& block) const {
+  return is_narrow_ && block.height * block.width <= kMostNarrowPixels;
+}
+
+void GemmConvolution::multiply_narrow(const GemmJob& whole, std::byte* sums) const {
+  GemmJob job = whole;
+  job.output = sums;
+  job.output_stride = panel_width(*kernels_);
+  kernels_->gemm_narrow.run(job);
+  if (!input_.has_bare_sums()) finish_sums(whole, sums);
+}
+
+/// With no segments, the usual kernel is only its epilogue.
+void GemmConvolution::finish_sums(const GemmJob& whole, std::byte* sums) const {
+  GemmJob job = whole;
+  job.segments = 0;
+  job.bias = sums;
+  job.bias_stride = panel_width(*kernels_);
+  gemm_.run(job);
+}
+
 void GemmConvolution::multiply_in_stages(const GemmJob& whole, std::byte* sums) const {
   if (stages_.size() == 1) return gemm_.run(whole);
   constexpr Bounds kAnyFloat;
@@ -241,8 +284,8 @@ void GemmConvolution::multiply_in_stages(const GemmJob& whole, std::byte* sums) 
   gemm_.run(job);
 }
 
-void GemmConvolution::multiply_and_rescale(GemmJob job, const Parts& parts, std::size_t row,
-                                           const RowScale* row_scales) const {
+void GemmConvolution::multiply_and_rescale(Method method, GemmJob job, const Parts& parts,
+                                           std::size_t row, const RowScale* row_scales) const {
   const RescaleJob rescaling{.sums = reinterpret_cast<const std::int32_t*>(parts[0].sums),
                              .high_sums = reinterpret_cast<const std::int32_t*>(parts[1].sums),
                              .sums_stride = panel_width(*kernels_),
@@ -263,13 +306,14 @@ void GemmConvolution::multiply_and_rescale(GemmJob job, const Parts& parts, std:
     job.input = parts[part].patch + group_offset;
     if (row_sums_bytes_ != 0) job.row_sums = parts[part].row_sums + row;
     job.output = parts[part].sums;
-    multiply_in_stages(job, parts[part].sums);
+    (this->*method)(job, parts[part].sums);
   }
   rescale_for(*kernels_, input_.numbers).run(rescaling);
 }
 
-void GemmConvolution::multiply(const Frame& frame, const Block& block, const Parts& parts,
-                               const Panel& panel, bool starts_again, GemmJob& job) const {
+void GemmConvolution::multiply(Method method, const Frame& frame, const Block& block,
+                               const Parts& parts, const Panel& panel, bool starts_again,
+                               GemmJob& job) const {
   const std::size_t matrix = matrices_.empty() ? 0 : matrices_[block.image];
   const std::size_t first_pixel = grid_.first + block.image * grid_.image + block.z * grid_.slice +
                                   block.y * grid_.row + block.x * grid_.column;
@@ -282,6 +326,12 @@ void GemmConvolution::multiply(const Frame& frame, const Block& block, const Par
   // After the very last panel lie the weights of the next layer.
   job.upcoming = address_of(job.weights) + (starts_again ? -panel.byte_offset : panel.bytes);
 
+  if (is_narrow_ && method == &GemmConvolution::multiply_in_stages) {
+    std::byte* widened = frame.scratch + this->parts() * part_bytes_;
+    kernels_->stage_i8.run({.input = job.weights, .count = panel.bytes, .output = widened});
+    job.weights = widened;
+  }
+
   for (std::size_t row = 0; row < pixels; row += job.rows, job.upcoming += job.upcoming_bytes) {
     const std::size_t pixel = first_pixel + row * grid_.column;
     job.row_offsets = patches_.pixel_offsets() + row;
@@ -293,12 +343,43 @@ void GemmConvolution::multiply(const Frame& frame, const Block& block, const Par
     if (input_.has_bare_sums()) {
       const auto* scales = reinterpret_cast<const RowScale*>(frame.read(input_.row_scales));
       const std::size_t scale = scales_each_pixel_ ? pixel : block.image;
-      multiply_and_rescale(job, parts, row, scales == nullptr ? nullptr : scales + scale);
+      multiply_and_rescale(method, job, parts, row, scales == nullptr ? nullptr : scales + scale);
     } else {
-      multiply_in_stages(job, parts[0].sums);
+      (this->*method)(job, parts[0].sums);
     }
     if (terms_.has_activation())
       terms_.activate(job.output, job.rows, job.columns, job.output_stride);
+  }
+}
+
+const Kernel<GemmJob>* GemmConvolution::choose_streams(const Lowering& lowering) const {
+  if (largest_.height * largest_.width != 1 || weights().panels.back().group != 0 ||
+      !matrices_.empty() || parts() != 1 || stay_in_cache(lowering, parameters_.matrix_bytes())) {
+    return nullptr;
+  }
+  if (input_.numbers == Numbers::real) return &kernels_->streams_f32;
+  const bool has_bytes = input_.is_integer() && (is_narrow_ || kernels_->int8.element_bytes == 1);
+  return has_bytes ? &kernels_->streams_i8 : nullptr;
+}
+
+bool GemmConvolution::can_stream(std::span<const Panel> panels) const {
+  return streams_ != nullptr && panels.size() >= kStreams &&
+         std::ranges::all_of(panels.first<kStreams>(), [&](const Panel& panel) {
+           return panel.columns == panel_width(*kernels_);
+         });
+}
+
+void GemmConvolution::stream(const Frame& frame, const Block& block, Parts parts,
+                             std::span<const Panel, kStreams> panels, GemmJob& job) const {
+  job.input = parts[0].patch;
+  job.row_offsets = patches_.pixel_offsets();
+  job.weights = parameters_.weights(frame, panels.front());
+  job.bias = input_.has_bare_sums() ? nullptr : parameters_.bias(frame, panels.front());
+  job.output = parts[0].sums;
+  streams_->run(job);
+  for (const Panel& panel : panels) {
+    multiply(&GemmConvolution::finish_sums, frame, block, parts, panel, false, job);
+    parts[0].sums += panel.columns * sizeof(std::int32_t);
   }
 }
 
@@ -307,13 +388,23 @@ void GemmConvolution::run_block(const Frame& frame, const Block& block, std::siz
   GemmJob job = common_;
   job.segment_offsets = patches_.segment_offsets();
   const Parts parts = prepare(frame, index, block);
-  for (const Panel& panel : panels) {
-    if (row_sums_bytes_ != 0 && (&panel == &panels.front() || (&panel)[-1].group != panel.group)) {
-      sum_rows(block, parts, panel.group);
+  const Method method = widens_in_tiles(block) ? &GemmConvolution::multiply_narrow
+                                               : &GemmConvolution::multiply_in_stages;
+  if (row_sums_bytes_ != 0) sum_rows(block, parts, panels.front().group);
+  while (!panels.empty()) {
+    if (can_stream(panels)) {
+      stream(frame, block, parts, panels.first<kStreams>(), job);
+      panels = panels.subspan(kStreams);
+      continue;
     }
+    const Panel& panel = panels.front();
     const bool starts_again =
         &panel == &weights().panels.back() && index + 1 != blocks_ && matrices_.empty();
-    multiply(frame, block, parts, panel, starts_again, job);
+    multiply(method, frame, block, parts, panel, starts_again, job);
+    panels = panels.subspan(1);
+    if (row_sums_bytes_ != 0 && !panels.empty() && panels.front().group != panel.group) {
+      sum_rows(block, parts, panels.front().group);
+    }
   }
 }
 

@@ -26,7 +26,7 @@ class GemmConvolution {
   const char* kernel_name() const { return gemm_.name; }
   const Parameters& parameters() const { return parameters_; }
   std::size_t units() const { return blocks_ * weights().panels.size(); }
-  std::size_t scratch_bytes() const { return parts() * part_bytes_; }
+  std::size_t scratch_bytes() const { return parts() * part_bytes_ + widened_bytes_; }
   double cycles() const { return cycles_; }
   void run(const Frame& frame, std::size_t first, std::size_t end) const;
 
@@ -50,6 +50,9 @@ class GemmConvolution {
   };
   using Parts = std::array<Part, 2>;
 
+  /// Does a job, and may keep sums at `sums` meanwhile.
+  using Method = void (GemmConvolution::*)(const GemmJob& job, std::byte* sums) const;
+
   const PackedWeights& weights() const { return parameters_.arrangement(); }
   std::size_t parts() const { return input_.high_bytes == kNoValue ? 1 : 2; }
   Block choose_block(const Lowering& lowering) const;
@@ -60,11 +63,18 @@ class GemmConvolution {
   void run_block(const Frame& frame, const Block& block, std::size_t index,
                  std::span<const Panel> panels) const;
   void sum_rows(const Block& block, const Parts& parts, std::size_t group) const;
-  void multiply(const Frame& frame, const Block& block, const Parts& parts, const Panel& panel,
-                bool starts_again, GemmJob& job) const;
+  const Kernel<GemmJob>* choose_streams(const Lowering& lowering) const;
+  bool can_stream(std::span<const Panel> panels) const;
+  void stream(const Frame& frame, const Block& block, Parts parts,
+              std::span<const Panel, kStreams> panels, GemmJob& job) const;
+  void multiply(Method method, const Frame& frame, const Block& block, const Parts& parts,
+                const Panel& panel, bool starts_again, GemmJob& job) const;
+  bool widens_in_tiles(const Block& block) const;
+  void multiply_narrow(const GemmJob& whole, std::byte* sums) const;
+  void finish_sums(const GemmJob& whole, std::byte* sums) const;
   void multiply_in_stages(const GemmJob& whole, std::byte* sums) const;
   /// Does `job`, whose rows start at `row` of the block, by way of bare sums.
-  void multiply_and_rescale(GemmJob job, const Parts& parts, std::size_t row,
+  void multiply_and_rescale(Method method, GemmJob job, const Parts& parts, std::size_t row,
                             const RowScale* row_scales) const;
 
   const Kernels* kernels_;
@@ -78,17 +88,20 @@ class GemmConvolution {
   std::size_t output_channels_;
   std::size_t output_bytes_;
   bool scales_each_pixel_;  ///< Whether a hybrid input's rows are its pixels, or its images.
+  bool is_narrow_;          ///< As in WeightLayout.
   Parameters parameters_;
   ChannelTerms terms_;
   Kernel<GemmJob> gemm_;
   Block largest_;
+  const Kernel<GemmJob>* streams_;  ///< Null, unless a block is one pixel and waits for memory.
   Patches patches_;
   GemmJob common_;  ///< What all its jobs share.
 
   std::vector<Stage> stages_;
   std::size_t rows_at_once_ = 0;
   std::size_t row_sums_bytes_ = 0;
-  std::size_t part_bytes_ = 0;  ///< Of scratch memory: a patch, its rows' sums, and bare sums.
+  std::size_t part_bytes_ = 0;     ///< Of scratch memory: a patch, its rows' sums, and bare sums.
+  std::size_t widened_bytes_ = 0;  ///< Of a narrow panel as int16, which follows the parts.
   std::size_t blocks_ = 0;
   double cycles_ = 0;
 };

@@ -33,6 +33,7 @@ struct WeightLayout {
   WeightOrder order = WeightOrder::filters;
   bool is_real = false;       ///< Whether quantized weights become the floats that they stand for.
   bool is_half = false;       ///< Whether float32 weights become float16.
+  bool is_narrow = false;     ///< Whether int8 stays bytes, though the kernels multiply int16.
   bool is_in_blocks = false;  ///< Whether BlockWeights keep their few bits.
   std::size_t winograd_side = 0;  ///< Unless 0, the segments become the positions of such a tile.
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 #include <type_traits>
 
@@ -14,6 +15,9 @@ namespace {
 
 /// Enough to fill cache lines of the panel, and few enough for the processor to follow.
 constexpr std::size_t kLinesAtOnce = 16;
+
+/// The bytes of a group for smmla. No kernel transposes those.
+constexpr std::size_t kLargestUnit = 8;
 
 /// The compiler vectorizes a loop of a fixed length.
 constexpr std::size_t kStripBytes = 64;
@@ -72,9 +76,7 @@ Packer::Packer(const TensorType& weights, const WeightLayout& layout, const Kern
       lanes_(kernels.lanes),
       is_depthwise_(layout.is_depthwise),
       has_columns_(layout.order == WeightOrder::columns),
-      transpose_8_(kernels.transpose_8),
-      transpose_16_(kernels.transpose_16),
-      transpose_32_(kernels.transpose_32) {
+      transposes_{kernels.transpose_8, kernels.transpose_16, kernels.transpose_32} {
   for (std::size_t channel = 0; stored_bytes_ == 1 && channel < filters_.channels; ++channel) {
     const ops::Affine affine =
         ops::affine_of(weights.quantization, static_cast<std::int64_t>(channel));
@@ -83,13 +85,13 @@ Packer::Packer(const TensorType& weights, const WeightLayout& layout, const Kern
   }
 
   if (stored_bytes_ == 1 && !layout.is_real && !(is_depthwise_ && layout.taps.empty())) {
-    element_bytes_ = kernels.int8.element_bytes;
+    element_bytes_ = layout.is_narrow ? 1 : kernels.int8.element_bytes;
     group_ = is_depthwise_ ? kernels.int8.rows : kernels.int8.group;
   }
   if (is_depthwise_) {
-    for (const std::size_t tap : layout.taps) add_run(tap, 1);
-    if (layout.taps.empty()) add_run(0, filters_.size);
-    copies_ = (depth_ - to_size(std::ranges::count(layout.taps, kNoTap))) / filters_.size;
+    add_run(0, filters_.size);
+    picked_taps_ = layout.taps;
+    if (!picked_taps_.empty()) depth_ = picked_taps_.size();
     arrangement_ = {.panels = {{.columns = filters_.channels}},
                     .slots = round_up(filters_.channels, lanes_)};
   } else {
@@ -174,6 +176,18 @@ void Packer::convert(const std::byte* filter, std::size_t channel, Run run, std:
   }
 }
 
+/// Writes a depthwise filter of bytes as the kernel's elements.
+void Packer::pick_taps(const std::byte* filter, std::int8_t zero_point, std::byte* to) const {
+  const auto write = [&]<class T>(T* elements, int offset) {
+    for (const std::size_t tap : picked_taps_) {
+      const int weight = tap == kNoTap ? zero_point : static_cast<std::int8_t>(filter[tap]);
+      *elements++ = static_cast<T>(weight - offset);
+    }
+  };
+  if (element_bytes_ == 1) return write(reinterpret_cast<std::int8_t*>(to), 0);
+  write(reinterpret_cast<std::int16_t*>(to), zero_point);
+}
+
 void Packer::add_sums(const Source& source, std::int64_t* sums) const {
   if (!has_sums()) return;
   for (std::size_t i = 0; i < source.channels; ++i) {
@@ -183,7 +197,7 @@ void Packer::add_sums(const Source& source, std::int64_t* sums) const {
       sum += sum_of_bytes(source.first + i * source.stride + from, count) -
              static_cast<std::int64_t>(count) * zero_points_[source.channel + i];
     }
-    sums[source.channel + i] += copies_ == 1 ? sum : sum / static_cast<std::int64_t>(copies_);
+    sums[source.channel + i] += sum;
   }
 }
 
@@ -192,12 +206,18 @@ void Packer::add_sums(const Source& source, std::int64_t* sums) const {
 void Packer::interleave(Source source, std::size_t width, std::byte* to, std::byte* scratch) const {
   const std::size_t unit = group_ * element_bytes_;
   const bool is_ready = element_bytes_ == stored_bytes_ && source.runs.size() == 1 &&
-                        source.runs[0].from == 0 && source.stride % unit == 0;
+                        source.runs[0].from == 0 && source.stride % unit == 0 &&
+                        picked_taps_.empty();
   if (!is_ready) {
-    std::byte* next = scratch;
     for (std::size_t i = 0; i < source.channels; ++i) {
+      const std::byte* filter = source.first + i * source.stride;
+      std::byte* next = scratch + i * source.depth * element_bytes_;
+      if (!picked_taps_.empty()) {
+        pick_taps(filter, zero_points_[source.channel + i], next);
+        continue;
+      }
       for (const Run run : source.runs) {
-        convert(source.first + i * source.stride, source.channel + i, run, next);
+        convert(filter, source.channel + i, run, next);
         next += run.count * element_bytes_;
       }
     }
@@ -205,16 +225,14 @@ void Packer::interleave(Source source, std::size_t width, std::byte* to, std::by
     source.stride = source.depth * element_bytes_;
   }
   const std::size_t units = source.depth / group_;
-  if (unit == 2 || unit == 4) {
-    (unit == 2 ? transpose_16_ : transpose_32_)
-        .run({source.first, to, source.channels, units, source.stride / unit, width});
-    return;
+  if (unit != kLargestUnit) {
+    const Kernel<TransposeJob>& transpose = transposes_[std::countr_zero(unit)];
+    return transpose.run({source.first, to, source.channels, units, source.stride / unit, width});
   }
   for (std::size_t k = 0; k < units; ++k) {
     for (std::size_t i = 0; i < source.channels; ++i) {
-      const std::byte* from = source.first + i * source.stride + k * unit;
-      std::byte* place = to + (k * width + i) * unit;
-      unit == 8 ? std::memcpy(place, from, 8) : std::memcpy(place, from, unit);
+      std::memcpy(to + (k * width + i) * unit, source.first + i * source.stride + k * unit,
+                  kLargestUnit);
     }
   }
 }
@@ -266,7 +284,7 @@ void Packer::pack_depths(const std::byte* rows, std::size_t first, std::size_t c
                         std::min(kLinesAtOnce, panel.columns - i),
                         std::span(runs).first(depth == count ? 1 : 2),
                         depth};
-    transpose_8_.run({rows + i, filters, count, source.channels, filters_.stride, count});
+    transposes_[0].run({rows + i, filters, count, source.channels, filters_.stride, count});
     add_sums(source, sums);
     interleave(source, width, packed + i * group_ * element_bytes_, scratch);
   }

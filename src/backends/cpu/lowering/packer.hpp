@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -79,6 +80,7 @@ class Packer {
   void add_run(std::size_t from, std::size_t count);
   void list_runs(const WeightLayout& layout, std::size_t inputs);
   void convert(const std::byte* filter, std::size_t channel, Run run, std::byte* to) const;
+  void pick_taps(const std::byte* filter, std::int8_t zero_point, std::byte* to) const;
   void add_sums(const Source& source, std::int64_t* sums) const;
   void interleave(Source source, std::size_t width, std::byte* to, std::byte* scratch) const;
 
@@ -89,14 +91,12 @@ class Packer {
   std::size_t lanes_;
   bool is_depthwise_;
   bool has_columns_;
-  Kernel<TransposeJob> transpose_8_;
-  Kernel<TransposeJob> transpose_16_;
-  Kernel<TransposeJob> transpose_32_;
-  std::vector<float> scales_;             ///< By channel, for bytes.
-  std::vector<std::int8_t> zero_points_;  ///< Likewise.
+  std::array<Kernel<TransposeJob>, 3> transposes_;  ///< Of 1, 2 and 4 bytes.
+  std::vector<float> scales_;                       ///< By channel, for bytes.
+  std::vector<std::int8_t> zero_points_;            ///< Likewise.
   std::vector<Run> runs_;
-  std::size_t depth_ = 0;   ///< Of all the runs.
-  std::size_t copies_ = 1;  ///< Of each weight in them.
+  std::vector<std::size_t> picked_taps_;  ///< What depthwise integers pack in place of their run.
+  std::size_t depth_ = 0;                 ///< Of a packed filter.
   PackedWeights arrangement_;
   std::size_t packed_bytes_ = 0;
   std::size_t lines_bytes_ = 0;

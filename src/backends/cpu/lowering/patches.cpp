@@ -28,7 +28,13 @@ void check_patch_size(double bytes) {
 
 void fill_padding(std::byte* to, std::size_t count, std::size_t element_bytes, int value) {
   if (element_bytes == sizeof(std::int16_t)) {
-    std::fill_n(reinterpret_cast<std::int16_t*>(to), count, static_cast<std::int16_t>(value));
+    // The compiler vectorizes only a loop of a fixed length.
+    constexpr std::size_t kStrip = 16;
+    auto* words = reinterpret_cast<std::int16_t*>(to);
+    for (; count >= kStrip; count -= kStrip) {
+      words = std::fill_n(words, kStrip, static_cast<std::int16_t>(value));
+    }
+    std::fill_n(words, count, static_cast<std::int16_t>(value));
   } else if (count != 0) {
     std::memset(to, value, count * element_bytes);
   }
