@@ -11,14 +11,15 @@ function(pinnace_add_objects target)
   target_sources(pinnace_static PRIVATE $<TARGET_OBJECTS:${target}>)
 endfunction()
 
-# The same for a large folder that no run reaches, in which GCC is to inline and pad less. With -Os it
-# warns falsely of std::optional. These objects come after the rest, so the shared library takes an
-# inline function that both have from the code that is built for speed.
+# The same for a large folder that no run reaches, in which GCC is to inline, copy and pad less.
+# With -Os it warns falsely of std::optional. These objects come after the rest, so the shared
+# library takes an inline function that both have from the code that is built for speed.
 function(pinnace_add_cold_objects target)
   pinnace_add_objects(${target})
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     target_compile_options(${target} PRIVATE -fno-inline-functions --param=max-inline-insns-single=5
-      -fno-align-functions -fno-align-jumps -fno-align-loops)
+      -fno-align-functions -fno-align-jumps -fno-align-loops
+      -freorder-blocks-algorithm=simple -fno-reorder-blocks-and-partition)
   endif()
 endfunction()
 

@@ -180,6 +180,24 @@ TEST(Bands, ChangeNoBit) {
   EXPECT_GE(joined, 15);
 }
 
+TEST(Bands, PartWhereImagesAreSmall) {
+  Case made(1, DataType::float32);
+  ValueId x = made.input({1, 64, 32, 24});
+  const auto convolve = [&](const ops::Convolution& op, const Shape& weights) {
+    x = made.graph.add(op, {x, add_constant(made.graph, made.random.tensor(made.dtype, weights))});
+  };
+  convolve({{.padding = ops::Padding::same}, 24}, {24, 3, 3, 1});
+  convolve({{.padding = ops::Padding::same}, 24}, {24, 5, 5, 1});
+  convolve({}, {48, 1, 1, 24});
+  convolve({{.strides = {2, 2}, .padding = ops::Padding::same}, 48}, {48, 3, 3, 1});
+  made.finish(x);
+  // Rows of the first image are 3 KiB, and of the widest 6. No band of all four layers fits.
+  const CompiledCase compiled(made, cpu::choose_kernels(), 64 << 10);
+  const std::vector<StepInfo> steps = compiled.plan(1)->steps();
+  ASSERT_EQ(steps.size(), 2);
+  EXPECT_THAT(steps.back().kernel, testing::EndsWith("gemm_f32 > depthwise_f32"));
+}
+
 TEST(KernelList, EveryKernelIsReachedByTheCases) {
   static const cpu::Kernels* real = nullptr;
   static std::set<std::string> reached;

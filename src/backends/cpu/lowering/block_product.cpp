@@ -81,11 +81,13 @@ class BlockProduct {
   std::size_t width() const { return panel_width(*kernels_); }
   const std::vector<Panel>& panels() const { return parameters_.arrangement().panels; }
 
-  /// For the vector of columns from `column`, and the blocks from `block`.
-  BlocksJob job_at(const Part& part, std::size_t column, std::size_t block) const {
+  /// For the blocks from `block`.
+  BlocksJob job_at(const Part& part, std::size_t block) const {
+    const std::size_t block_words = vectors_in_block(common_) * kernels_->lanes;
     BlocksJob job = common_;
-    job.weights = part.weights + (column * common_.blocks + block * kernels_->lanes) *
-                                     vectors_in_block(common_) * sizeof(float);
+    job.weights = part.weights + block * block_words * sizeof(std::int32_t);
+    job.weights_stride = common_.blocks * block_words;
+    job.vectors = divide_up(part.panel.columns, kernels_->lanes);
     return job;
   }
 
@@ -105,14 +107,12 @@ class BlockProduct {
   }
 
   void stream(const Part& part) const {
-    for (std::size_t column = 0; column < part.panel.columns; column += kernels_->lanes) {
-      BlocksJob job = job_at(part, column, 0);
-      job.input = part.input;
-      job.rows = part.rows;
-      job.output = part.sums + column;
-      job.output_stride = width();
-      kernels_->dot_blocks.run(job);
-    }
+    BlocksJob job = job_at(part, 0);
+    job.input = part.input;
+    job.rows = part.rows;
+    job.output = part.sums;
+    job.output_stride = width();
+    kernels_->dot_blocks.run(job);
   }
 
   void multiply_in_stages(const Part& part, float* floats) const {
@@ -121,13 +121,11 @@ class BlockProduct {
     product.weights = floats;
     for (std::size_t block = 0; block < common_.blocks; block += stage_blocks_) {
       const std::size_t blocks = std::min(stage_blocks_, common_.blocks - block);
-      for (std::size_t column = 0; column < part.panel.columns; column += kernels_->lanes) {
-        BlocksJob job = job_at(part, column, block);
-        job.blocks = blocks;
-        job.output = floats + column;
-        job.output_stride = round_up(part.panel.columns, kernels_->lanes);
-        kernels_->expand_blocks.run(job);
-      }
+      BlocksJob job = job_at(part, block);
+      job.blocks = blocks;
+      job.output = floats;
+      job.output_stride = job.vectors * kernels_->lanes;
+      kernels_->expand_blocks.run(job);
       product.input = part.input + block * block_size_;
       product.depth = blocks * block_size_;
       kernels_->gemm_f32.run(product);

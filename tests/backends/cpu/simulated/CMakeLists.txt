@@ -4,7 +4,8 @@ option(PINNACE_SIMULATE_ALL_ISAS "Test through SIMDe even the sets that this pro
 
 add_library(pinnace_simulated_kernels STATIC tables.cpp)
 target_link_libraries(pinnace_simulated_kernels PRIVATE pinnace_test_support)
-if(NOT TARGET pinnace_kernels_avx512)
+# The sanitizers would take many minutes to compile them, and check the same source in the other sets.
+if(NOT TARGET pinnace_kernels_avx512 OR PINNACE_SANITIZE)
   return()
 endif()
 
