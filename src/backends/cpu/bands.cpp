@@ -74,13 +74,15 @@ struct Chain {
 /// With the tallest band that stays well within the cache, or else the lowest, if that just fits.
 std::optional<Chain> fit_band(const Graph& graph, std::span<const Step> chain,
                               std::size_t cache_bytes) {
+  // Estimates for a byte: of moving it within the cache, and of passing it through one that is so
+  // full that some of it falls out.
   constexpr double kCostOfMoving = 0.25;
   constexpr double kCostOfCrowding = 0.4;
   std::optional<Chain> crowded;
   for (const std::size_t band : kBandHeights) {
     std::size_t bytes = 0;
-    double passed = 0;
-    double moved = 0;
+    double inner_bytes = 0;
+    double kept_bytes = 0;
     std::size_t new_rows = band;
     for (std::size_t i = chain.size(); i-- > 0;) {
       const RowWork& work = *chain[i].by_rows;
@@ -91,13 +93,14 @@ std::optional<Chain> fit_band(const Graph& graph, std::span<const Step> chain,
           std::min(work.y.input, static_cast<std::int64_t>(new_rows) * work.y.stride));
       bytes += rows * row_bytes_of(graph, chain[i - 1]);
       const double image = image_bytes_of(graph, chain[i - 1]);
-      passed += image;
-      moved += image * static_cast<double>(rows - std::min(rows, new_rows)) /
-               static_cast<double>(new_rows);
+      inner_bytes += image;
+      kept_bytes += image * static_cast<double>(rows - std::min(rows, new_rows)) /
+                    static_cast<double>(new_rows);
     }
-    const double cost = image_bytes_of(graph, chain.back()) + kCostOfMoving * moved;
+    const double cost = image_bytes_of(graph, chain.back()) + kCostOfMoving * kept_bytes;
     if (bytes <= cache_bytes / 2) return Chain{chain.size(), band, cost};
-    if (bytes <= cache_bytes) crowded = Chain{chain.size(), band, cost + kCostOfCrowding * passed};
+    if (bytes <= cache_bytes)
+      crowded = Chain{chain.size(), band, cost + kCostOfCrowding * inner_bytes};
   }
   return crowded;
 }

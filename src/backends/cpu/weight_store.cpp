@@ -42,10 +42,11 @@ std::optional<Digest> WeightStore::key_for(const Value& weights, const WeightLay
   Hasher hasher;
   hasher.add_text(fmt::format("cpu weights {} of {} for {} of {} x {}", kPackingVersion, version(),
                               kernels.isa, kernels.panel_vectors, kernels.lanes));
-  hasher.add_text(fmt::format("{}{} {} {} {} {} {} {} {} {} {} {}", weights.type.dtype,
+  hasher.add_text(fmt::format("{}{} {} {} {} {} {} {} {} {} {}", weights.type.dtype,
                               weights.type.shape, axis, is_depthwise, groups, taps_per_segment,
-                              static_cast<int>(order), is_real, is_half, is_narrow, is_in_blocks,
+                              static_cast<int>(order), is_real, is_half, is_in_blocks,
                               winograd_side));
+  if (is_narrow) hasher.add_text("narrow");
   add_list(hasher, taps);
   add_list(hasher, scales);
   add_list(hasher, zero_points);

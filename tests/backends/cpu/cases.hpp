@@ -59,6 +59,7 @@ void make_depthwise(Case& made);
 void make_square_depthwise(Case& made);
 void make_transposed_convolution(Case& made);
 void make_fully_connected(Case& made);
+void make_one_row(Case& made);
 void make_mat_mul(Case& made);
 void make_volume_convolution(Case& made);
 
@@ -66,7 +67,6 @@ void make_volume_convolution(Case& made);
 void make_layers(Case& made);
 
 // Any of those above, with int8 weights, whatever type the case began with.
-void make_one_row(Case& made);
 void make_hybrid(Case& made);
 void make_int16x8(Case& made);
 

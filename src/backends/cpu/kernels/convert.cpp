@@ -73,8 +73,8 @@ std::size_t look_up_vectors(const LookupJob& job) {
 
 #elif PINNACE_SIMD_X86 && PINNACE_SIMD_BYTES == 32
 
-/// For an index whose bits from `Bit` to 6 are as in `first`. A shuffle reads the low four bits,
-/// and gives zero if the top one is set.
+/// Picks among 2^Bit entries from `first`, or from 128 further on where an index has its top bit.
+/// A shuffle reads the low four bits, and gives zero if the top one is set.
 template <int Bit>
 HWY_INLINE __m256i entries_from(const std::uint8_t* first, __m256i index) {
   if constexpr (Bit == 4) {

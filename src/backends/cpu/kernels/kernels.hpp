@@ -112,7 +112,7 @@ struct Int8Packing {
 };
 
 /// streams_f32 and streams_i8 take one row through so many whole panels, which lie one after
-/// another, and store bare sums. The weights of the latter are bytes on every instruction set.
+/// another, and store the sums with no epilogue. The weights of the latter are bytes on every set.
 inline constexpr std::size_t kStreams = 3;
 
 struct HalfKernels;

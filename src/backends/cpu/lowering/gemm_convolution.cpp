@@ -326,7 +326,7 @@ void GemmConvolution::multiply(Method method, const Frame& frame, const Block& b
   // After the very last panel lie the weights of the next layer.
   job.upcoming = address_of(job.weights) + (starts_again ? -panel.byte_offset : panel.bytes);
 
-  if (is_narrow_ && method == &GemmConvolution::multiply_in_stages) {
+  if (is_narrow_ && !widens_in_tiles(block)) {
     std::byte* widened = frame.scratch + this->parts() * part_bytes_;
     kernels_->stage_i8.run({.input = job.weights, .count = panel.bytes, .output = widened});
     job.weights = widened;

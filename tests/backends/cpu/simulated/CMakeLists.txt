@@ -4,7 +4,7 @@ option(PINNACE_SIMULATE_ALL_ISAS "Test through SIMDe even the sets that this pro
 
 add_library(pinnace_simulated_kernels STATIC tables.cpp)
 target_link_libraries(pinnace_simulated_kernels PRIVATE pinnace_test_support)
-# The sanitizers would take many minutes to compile them, and check the same source in the other sets.
+# The sanitizers would take too long to compile them, and so see only the processor's own sets.
 if(NOT TARGET pinnace_kernels_avx512 OR PINNACE_SANITIZE)
   return()
 endif()
