@@ -15,6 +15,7 @@ Command = dict[str, str]
 
 # Release 19 also goes through every system header, and takes four times as long.
 TIDY = "clang-tidy-22"
+GCC_ONLY = re.compile(r" -f(no-)?reorder-blocks\S*")  # Clang refuses these flags.
 CONFIG = Path(__file__).parents[1] / ".clang-tidy"
 
 
@@ -58,7 +59,7 @@ def main() -> int:
     passes = args.build / "tidy-passes"
     passes.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as database, ThreadPoolExecutor(os.cpu_count()) as pool:
-        Path(database, "compile_commands.json").write_text(json.dumps(commands))
+        Path(database, "compile_commands.json").write_text(GCC_ONLY.sub("", json.dumps(commands)))
         verdicts = list(pool.map(lambda command: is_clean(command, database, passes), commands))
     print(f"clang-tidy: {sum(verdicts)} of {len(verdicts)} files are clean")
     return 0 if verdicts and all(verdicts) else 1
