@@ -51,6 +51,7 @@ INT8_PRODUCTS = [
     "pointwise",
     "*convolution",
     "fully_connected",
+    "one_row",
     "mat_mul",
     "hybrid",
     "int16x8",
