@@ -2,6 +2,7 @@ target_sources(pinnace_objects PRIVATE
   allowance.cpp
   budget.cpp
   bytes.cpp
+  callers_code.cpp
   cores.cpp
   deferred_bytes.cpp
   digest.cpp

@@ -1,10 +1,9 @@
 #include "ops/custom.hpp"
 
 #include <algorithm>
-#include <exception>
-#include <new>
 #include <utility>
 
+#include "base/callers_code.hpp"
 #include "base/errors.hpp"
 #include "graph/type_check.hpp"
 #include "ops/type_text.hpp"
@@ -59,22 +58,7 @@ CustomNode Custom::as_node(Operands inputs, std::vector<TensorType> output_types
 }
 
 void Custom::call(FunctionRef<void()> work) const {
-  const auto fail_with = [&](ErrorCode code, const char* cause) {
-    fail(code, "the custom operator '{}' failed: {}", name, cause);
-  };
-  try {
-    work();
-  } catch (const Error& error) {
-    fail_with(error.code(), error.what());
-  } catch (const std::bad_alloc&) {
-    fail_with(ErrorCode::out_of_memory, "out of memory");
-  } catch (const std::exception& error) {
-    fail_with(ErrorCode::invalid_argument, error.what());
-  } catch (...) {
-    // A thread that is being cancelled unwinds with no C++ exception, and must go on doing so.
-    if (!std::current_exception()) throw;
-    fail_with(ErrorCode::invalid_argument, "it threw what is no std::exception");
-  }
+  run_callers_code([&] { return fmt::format("the custom operator '{}' failed", name); }, work);
 }
 
 std::string describe_custom_operators(const std::set<std::string>& names) {

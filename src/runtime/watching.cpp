@@ -1,12 +1,11 @@
 #include "runtime/watching.hpp"
 
-#include <exception>
 #include <map>
-#include <new>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "base/callers_code.hpp"
 #include "base/errors.hpp"
 
 namespace pinnace {
@@ -41,22 +40,9 @@ class WatchPlan final : public Plan {
 
  private:
   void show(const void* elements) const {
-    const auto fail_with = [&](ErrorCode code, const char* cause) {
-      fail(code, "the watcher failed on '{}': {}", tensor_.name, cause);
-    };
-    try {
-      watcher_(tensor_, {tensor_.type.dtype, tensor_.type.shape, elements});
-    } catch (const Error& error) {
-      fail_with(error.code(), error.what());
-    } catch (const std::bad_alloc&) {
-      fail_with(ErrorCode::out_of_memory, "out of memory");
-    } catch (const std::exception& error) {
-      fail_with(ErrorCode::invalid_argument, error.what());
-    } catch (...) {
-      // A thread that is being cancelled unwinds with no C++ exception, and must go on doing so.
-      if (!std::current_exception()) throw;
-      fail_with(ErrorCode::invalid_argument, "it threw what is no std::exception");
-    }
+    run_callers_code(
+        [&] { return fmt::format("the watcher failed on '{}'", tensor_.name); },
+        [&] { watcher_(tensor_, {tensor_.type.dtype, tensor_.type.shape, elements}); });
   }
 
   const Watcher& watcher_;
