@@ -3,9 +3,7 @@
 // Arrays in files that give neither type nor shape: numbers as text, and bare bytes. The input
 // supplies both, and the count of elements sets one dimension that it leaves unknown.
 
-#include <string>
 #include <string_view>
-#include <vector>
 
 #include "pinnace/tensor.hpp"
 
@@ -13,12 +11,6 @@ namespace pinnace::cli {
 
 /// Whether there is no control character but white space.
 bool is_text(std::string_view bytes);
-
-/// The words between spaces, commas, colons and square brackets, less comments that start with '#'.
-std::vector<std::string> number_words(std::string_view text);
-
-/// The shape of `expected` that holds `count` elements.
-Shape flat_shape(const TensorType& expected, std::size_t count);
 
 /// Each number is an element as it is stored, whatever the quantization.
 Tensor parse_text_array(std::string_view text, const TensorType& expected);

@@ -36,6 +36,7 @@ def test_every_type_with_an_unknown_dimension(tmp_path, dtype, name):
     [
         "1 -2.5 300 0.125",
         "\ufeff1,-2.5\r\n300,0.125\r\n\r\n",
+        "1,-2.5,,\n300,0.125,,\n,,,\n",
         "+1\t-25e-1:3E2,  .125 ",
         json.dumps([[1, -2.5], [300, 0.125]]),
         str(np.array([[1, -2.5], [300, 0.125]])),
@@ -58,6 +59,23 @@ def test_the_ends_of_a_type(tmp_path, dtype, text):
     np.testing.assert_array_equal(read(tmp_path, text, dtype, [-1]), np.array(text.split(), dtype))
 
 
+@pytest.mark.parametrize(
+    ("text", "dtype", "shape", "wanted"),
+    [
+        ("1,5\n2,5", "float32", [-1, 2], [[1, 5], [2, 5]]),
+        ("1,5 2,5", "float32", [2, 2], [[1, 5], [2, 5]]),
+        ("1,5 2,5", "int32", [-1], [1, 5, 2, 5]),
+        ("1, 5", "float32", [-1], [1, 5]),
+        ("[1,5]", "float32", [-1], [1, 5]),
+        ("1,5,2", "float32", [-1], [1, 5, 2]),
+        ("1\n5\n2\n5", "float32", [-1, 2], [[1, 5], [2, 5]]),
+        ("1 2 3\n4", "float32", [-1, 2], [[1, 2], [3, 4]]),
+    ],
+)
+def test_commas_and_lines_that_leave_no_doubt(tmp_path, text, dtype, shape, wanted):
+    assert read(tmp_path, text, dtype, shape).tolist() == wanted
+
+
 def test_raw_bytes_that_start_as_a_photo_does(tmp_path):
     assert read(tmp_path, b"BM\0", "uint8", [3], "x.raw").tolist() == [66, 77, 0]
 
@@ -71,6 +89,11 @@ def test_raw_bytes_that_start_as_a_photo_does(tmp_path):
         ("1 2", "float32", [-1, -1], "x", "several unknown dimensions"),
         ("1 two", "float32", [2], "x", "number 2, 'two', is not one that float32 holds"),
         ("0,5;1,5", "float32", [-1], "x", "'5;1'"),
+        ("1,,2\n3,,4", "float32", [2, 2], "x", "line 1 has an empty cell"),
+        ("1,2\n , 3", "int32", [-1], "x", "line 2 has an empty cell"),
+        ("1,5 2,5", "float32", [-1, 2], "x", "a comma may be a decimal mark"),
+        ("1,5\n-2,25\n", "float16", [1, -1], "x", "a comma may be a decimal mark"),
+        ("1 2 3\n4 5 6", "float32", [-1, 2], "x", "3 numbers each, and the rows of float32[?, 2]"),
         ("0.5", "uint8", [1], "x", "'0.5', is not one that uint8 holds"),
         ("256", "uint8", [1], "x", "'256'"),
         ("-1", "uint8", [1], "x", "'-1'"),
