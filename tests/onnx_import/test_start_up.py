@@ -157,6 +157,16 @@ def test_a_filled_cache_counts_against_no_limit(tmp_path):
     np.testing.assert_array_equal(answer(limited, cache, threads=1)[0], first)
 
 
+def test_the_start_that_fills_the_cache_keeps_no_copy(tmp_path):
+    cache, path = tmp_path / "cache", saved(network(), tmp_path / "model.onnx")
+    gc.collect()
+    (before,) = pinnace.read_counter("pinnace/tensor_memory")
+    result, program = answer(path, cache, threads=1)
+    assert pinnace.read_counter("pinnace/tensor_memory")[0] - before < path.stat().st_size / 10
+    np.testing.assert_allclose(result, expected(path), atol=1e-5)
+    assert program.notices() == []
+
+
 def test_a_later_start_maps_the_cache_and_gives_the_same_bits(tmp_path):
     cache, path = tmp_path / "cache", saved(network(), tmp_path / "model.onnx")
     plain, _ = answer(path, cache_dir=cache)

@@ -37,11 +37,11 @@ WeightCache::WeightCache(const Graph& partition, std::shared_ptr<const WeightSto
 
 std::shared_ptr<std::byte> WeightCache::take_memory(std::size_t bytes) {
   constexpr std::uint64_t kLargestSlab = 64 << 20;
+  if (store_) return allocate_swept(bytes);  // Most of it is given back once it has been stored.
   bytes = round_up(bytes, kAlignment);
   if (!slab_ || bytes > slab_bytes_ - slab_used_) {
-    // All of a slab counts against the limit, so it is sized for what is still to come. With a
-    // store, that may be nothing.
-    const std::uint64_t all = store_ ? 0 : estimate_packed_bytes(partition_);
+    // All of a slab counts against the limit, so it is sized for what is still to come.
+    const std::uint64_t all = estimate_packed_bytes(partition_);
     const std::uint64_t to_come =
         std::max(all - std::min<std::uint64_t>(all, bytes_taken_), all / 8);
     slab_bytes_ = std::max(bytes, static_cast<std::size_t>(std::min(to_come, kLargestSlab)));
@@ -80,6 +80,9 @@ PackedWeights WeightCache::pack(const WeightLayout& layout, const Kernels& kerne
   if (key) {
     std::ranges::copy(sums, memory.get() + packing.bytes);
     store_->store(*key, {memory.get(), size});
+    if (const std::optional<Bytes> stored = store_->find(*key, size)) {
+      packed.data = stored->share(stored->span().first(packing.bytes));
+    }
   }
   return packed;
 }
