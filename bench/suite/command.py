@@ -73,7 +73,9 @@ def is_named(entry: Entry, word: str) -> bool:
     return word in entry.name or word == entry.group
 
 
-def race_all(race: Race, catalog: Catalog, entries: list[Entry], results: Results) -> None:
+def race_all(
+    race: Race, catalog: Catalog, entries: list[Entry], peak: Path, results: Results
+) -> None:
     saturating = functools.cache(lambda: saturating_variants(catalog.probe(), race.engines))
     for entry in entries:
         began = time.monotonic()
@@ -83,6 +85,7 @@ def race_all(race: Race, catalog: Catalog, entries: list[Entry], results: Result
         except UnavailableError as error:
             model = ModelResult(entry.name, entry.group, unavailable=str(error))
         results.models.append(model)
+        results.machine = machine.with_higher_peaks(results.machine, machine.measure(peak))
         ratios = " ".join(markdown.number(model.ratio(threads)) for threads in race.threads)
         progress = (
             f"{entry.name:36} {model.unavailable or ratios} ({time.monotonic() - began:.0f} s)"
@@ -143,8 +146,7 @@ def main(argv: list[str] | None = None) -> int:
     race = Race(engines, threads, *(quick if args.quick else (ROUNDS, TURN_SECONDS, RESTARTS)))
     results = Results(here, versions, threads, race.rounds, library_mb=library_mb)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # NumPy's own threads would spin beside an engine's.
-    race_all(race, catalog, entries, results)
-    results.machine = machine.with_higher_peaks(here, machine.measure(args.peak.absolute()))
+    race_all(race, catalog, entries, args.peak.absolute(), results)
 
     output.write_results(results, args.folder)
     print(markdown.report(results, str(args.folder / "results.svg")))
