@@ -86,10 +86,12 @@ def test_the_sdist(tmp_path):
     assert_installs_and_works(tmp_path, sys.executable, SDIST)
 
 
+@pytest.mark.slow
 def test_the_latest_commit(tmp_path):
     assert_installs_and_works(tmp_path, sys.executable, f"git+{ROOT.as_uri()}")
 
 
+@pytest.mark.slow
 def test_a_wheel_from_python_3_12_runs_on_3_13(tmp_path):
     builder, user = find_python("3.12"), find_python("3.13")
     pip(tmp_path / "builder", builder, "wheel", "--no-deps", "--wheel-dir", tmp_path, SDIST)
