@@ -1,9 +1,9 @@
 #include "backends/opencl/launch.hpp"
 
 #include <algorithm>
-
 #include <utility>
 
+#include "base/errors.hpp"
 #include "base/sizes.hpp"
 #include "ops/elements.hpp"
 

@@ -10,6 +10,7 @@
 #include "base/sizes.hpp"
 #include "graph/extract.hpp"
 #include "graph/specialize.hpp"
+#include "memory/device_memory.hpp"
 
 namespace pinnace::plugin_host {
 namespace {
