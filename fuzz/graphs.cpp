@@ -37,7 +37,7 @@ struct CpuSettings {
 CpuSettings choose_settings(Choices choices) {
   static const std::vector<const cpu::Kernels*> available = cpu::available_kernels();
   CpuSettings settings{*choices.pick(available), !choices.one_in(3)};
-  if (!settings.allows_winograd) settings.kernels.winograd_input_f32.run = nullptr;
+  settings.kernels.permits_float_winograd = settings.allows_winograd;
   settings.threads = choices.pick({1, 1, 1, 1, 1, 1, 2, 3});
   // So that small tensors are shared among threads, as large ones are.
   settings.grain = {.per_task = 1, .per_thread = 1};
